@@ -1,0 +1,59 @@
+package clrt
+
+import (
+	"fmt"
+
+	"github.com/clexp/clexp/array"
+)
+
+// Array is an array in device memory. It lives until the Scope that made it, and every Scope
+// that keeps it, has been released.
+type Array struct {
+	array.Layout
+	buffer *buffer
+}
+
+// View gives the start of the same memory under another layout, which must not be larger.
+func (a *Array) View(layout array.Layout) *Array {
+	if layout.Bytes() > a.buffer.capacity {
+		panic(fmt.Sprintf("clrt: %v viewed as %v", a.Layout, layout))
+	}
+	return &Array{layout, a.buffer}
+}
+
+// SetLabel names the array in the errors of CheckCanaries.
+func (a *Array) SetLabel(label string) {
+	if a.buffer.fence != nil {
+		a.buffer.fence.label = fmt.Sprintf("%s (%v)", label, a.Layout)
+	}
+}
+
+// Expect returns an error unless the array has the layout that a plan was prepared for.
+// Role says in the error which array it is.
+func (a *Array) Expect(role string, layout array.Layout) error {
+	if !a.Equal(layout) {
+		return fmt.Errorf("the %s is %v, but the plan was prepared for %v", role, a.Layout, layout)
+	}
+	return nil
+}
+
+// Copy enqueues a copy of all of src to the start of dst.
+func (q *Queue) Copy(dst, src *Array) error {
+	if src.Bytes() > dst.Bytes() {
+		return fmt.Errorf("cannot copy %v into %v", src.Layout, dst.Layout)
+	}
+	if src.Bytes() == 0 {
+		return nil
+	}
+	return q.api.call(clEnqueueCopyBuffer, q.id, src.buffer.mem, dst.buffer.mem, 0, 0, uintptr(src.Bytes()), 0, 0, q.nextEvent("copy"))
+}
+
+// Fill enqueues setting every byte of a to value.
+func (q *Queue) Fill(a *Array, value byte) error {
+	if a.Bytes() == 0 {
+		return nil
+	}
+	return q.fillBytes(a.buffer.mem, value, 0, a.Bytes())
+}
+
+func mebibytes(bytes int) string { return fmt.Sprintf("%.1f MiB", float64(bytes)/(1<<20)) }

@@ -1,0 +1,136 @@
+package clrt
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+	"unsafe"
+)
+
+// Device describes one OpenCL device. Algorithms choose their schedules from these fields, so
+// opening a copy with GPU set runs the GPU schedules on any device.
+type Device struct {
+	Name     string `json:"name"`
+	Vendor   string `json:"vendor"`
+	Platform string `json:"platform"`
+	Driver   string `json:"driver"`
+	Version  string `json:"version"`
+	// Registered is false for a driver that the system's loader does not know.
+	Registered bool `json:"registered"`
+	GPU        bool `json:"gpu"`
+
+	ComputeUnits int `json:"compute_units"`
+	MaxWorkGroup int `json:"max_work_group"`
+	// Sizes in bytes.
+	Memory         int `json:"memory"`
+	MaxAllocation  int `json:"max_allocation"`
+	LocalMemory    int `json:"local_memory"`
+	ConstantMemory int `json:"constant_memory"`
+
+	Float64 bool `json:"float64"`
+	// Reproducible says that float32 has denormals, a fused multiply-add, and correctly rounded
+	// division and roots, on which the same bytes on every device depend.
+	Reproducible bool `json:"reproducible"`
+
+	// The largest images as width, height and depth; zero where the device has none.
+	MaxImage2D [2]int `json:"max_image_2d"`
+	MaxImage3D [3]int `json:"max_image_3d"`
+
+	api             *api
+	id              uintptr
+	roundsCorrectly bool
+}
+
+// Devices lists the devices of every driver, GPUs first. With none, the error matches
+// ErrNoLoader or ErrNoDriver.
+func Devices() ([]Device, error) {
+	devices, err := findDevices()
+	return slices.Clone(devices), err
+}
+
+var findDevices = sync.OnceValues(func() ([]Device, error) {
+	platforms, err := findPlatforms()
+	var gpus, others []Device
+	for _, p := range platforms {
+		for _, id := range p.deviceIDs() {
+			if device := p.describe(id); device.GPU {
+				gpus = append(gpus, device)
+			} else {
+				others = append(others, device)
+			}
+		}
+	}
+	if len(gpus)+len(others) == 0 {
+		return nil, cmp.Or(err, ErrNoDriver)
+	}
+	return append(gpus, others...), nil
+})
+
+func (p platform) deviceIDs() []uintptr {
+	const everyType = 0xFFFFFFFF
+	var ids [maxListed]uintptr
+	var count uint32
+	if p.api.call(clGetDeviceIDs, p.id, everyType, maxListed, uintptr(unsafe.Pointer(&ids)), uintptr(unsafe.Pointer(&count))) != nil {
+		return nil // a driver without its hardware
+	}
+	return ids[:min(count, maxListed)]
+}
+
+const (
+	clDeviceType             = 0x1000
+	clDeviceMaxComputeUnits  = 0x1002
+	clDeviceMaxWorkGroupSize = 0x1004
+	clDeviceMaxMemAllocSize  = 0x1010
+	clDeviceImage2DMaxWidth  = 0x1011
+	clDeviceImage2DMaxHeight = 0x1012
+	clDeviceImage3DMaxWidth  = 0x1013
+	clDeviceImage3DMaxHeight = 0x1014
+	clDeviceImage3DMaxDepth  = 0x1015
+	clDeviceImageSupport     = 0x1016
+	clDeviceSingleFPConfig   = 0x101B
+	clDeviceGlobalMemSize    = 0x101F
+	clDeviceMaxConstantSize  = 0x1020
+	clDeviceLocalMemSize     = 0x1023
+	clDeviceName             = 0x102B
+	clDeviceVendor           = 0x102C
+	clDriverVersion          = 0x102D
+	clDeviceVersion          = 0x102F
+	clDeviceDoubleFPConfig   = 0x1032
+
+	clDeviceTypeGPU      = 1 << 2
+	clFPDenorm           = 1 << 0
+	clFPFMA              = 1 << 5
+	clFPCorrectlyRounded = 1 << 7
+)
+
+func (p platform) describe(id uintptr) Device {
+	text := func(property uintptr) string { return p.api.infoText(clGetDeviceInfo, id, property) }
+	number := func(property uintptr) int { return p.api.infoNumber(clGetDeviceInfo, id, property) }
+	const exact = clFPDenorm | clFPFMA | clFPCorrectlyRounded
+	arithmetic := number(clDeviceSingleFPConfig)
+	device := Device{
+		Name:            text(clDeviceName),
+		Vendor:          text(clDeviceVendor),
+		Platform:        p.name(),
+		Driver:          text(clDriverVersion),
+		Version:         text(clDeviceVersion),
+		Registered:      p.registered,
+		GPU:             number(clDeviceType)&clDeviceTypeGPU != 0,
+		ComputeUnits:    number(clDeviceMaxComputeUnits),
+		MaxWorkGroup:    number(clDeviceMaxWorkGroupSize),
+		Memory:          number(clDeviceGlobalMemSize),
+		MaxAllocation:   number(clDeviceMaxMemAllocSize),
+		LocalMemory:     number(clDeviceLocalMemSize),
+		ConstantMemory:  number(clDeviceMaxConstantSize),
+		Float64:         number(clDeviceDoubleFPConfig) != 0,
+		Reproducible:    arithmetic&exact == exact,
+		api:             p.api,
+		id:              id,
+		roundsCorrectly: arithmetic&clFPCorrectlyRounded != 0,
+	}
+	if number(clDeviceImageSupport) != 0 {
+		device.MaxImage2D = [2]int{number(clDeviceImage2DMaxWidth), number(clDeviceImage2DMaxHeight)}
+		device.MaxImage3D = [3]int{number(clDeviceImage3DMaxWidth), number(clDeviceImage3DMaxHeight), number(clDeviceImage3DMaxDepth)}
+	}
+	return device
+}

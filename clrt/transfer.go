@@ -1,0 +1,155 @@
+package clrt
+
+import (
+	"fmt"
+	"sync"
+	"unsafe"
+
+	"github.com/clexp/clexp/array"
+)
+
+const (
+	stagingChunk = 16 << 20
+	minStaged    = 4 << 20 // below this, pinning gains less than it costs
+	copyThreads  = 4       // one core cannot keep up with the bus
+)
+
+// staging is pinned host memory in two chunks: the host copies one while the other crosses
+// the bus, which is several times faster than a transfer from pageable memory.
+type staging struct {
+	mem     uintptr
+	address uintptr
+	events  [2]uintptr
+}
+
+// Write copies a host array to a device array of the same layout, and waits for it.
+func (q *Queue) Write(dst *Array, src *array.Array) error {
+	if !dst.Equal(src.Layout) {
+		return fmt.Errorf("cannot write %v into %v", src.Layout, dst.Layout)
+	}
+	data := src.Data
+	if len(data) == 0 {
+		return nil
+	}
+	if !q.stages(len(data)) {
+		return q.api.call(clEnqueueWriteBuffer, q.id, dst.buffer.mem, 1, 0, uintptr(len(data)),
+			uintptr(unsafe.Pointer(&data[0])), 0, 0, q.nextEvent("write"))
+	}
+	for i := 0; i*stagingChunk < len(data); i++ {
+		if err := q.awaitChunk(i); err != nil {
+			return err
+		}
+		part := chunkOf(data, i)
+		parallelCopy(q.staging.chunk(i), part)
+		if err := q.sendChunk(clEnqueueWriteBuffer, dst.buffer.mem, i, len(part)); err != nil {
+			return err
+		}
+	}
+	return q.Finish()
+}
+
+// Download waits for the commands before it and copies a device array to a new host array.
+func (q *Queue) Download(src *Array) (*array.Array, error) {
+	dst, err := array.New(src.Layout)
+	if err != nil || len(dst.Data) == 0 {
+		return dst, err
+	}
+	data := dst.Data
+	if !q.stages(len(data)) {
+		return dst, q.readDirect(src.buffer.mem, 0, data)
+	}
+	chunks := (len(data) + stagingChunk - 1) / stagingChunk
+	for i := 0; i <= chunks; i++ {
+		if i < chunks {
+			if err := q.sendChunk(clEnqueueReadBuffer, src.buffer.mem, i, len(chunkOf(data, i))); err != nil {
+				return nil, err
+			}
+		}
+		if i > 0 {
+			if err := q.awaitChunk(i - 1); err != nil {
+				return nil, err
+			}
+			parallelCopy(chunkOf(data, i-1), q.staging.chunk(i-1))
+		}
+	}
+	return dst, nil
+}
+
+func (q *Queue) readDirect(mem uintptr, offset int, data []byte) error {
+	return q.api.call(clEnqueueReadBuffer, q.id, mem, 1, uintptr(offset), uintptr(len(data)),
+		uintptr(unsafe.Pointer(&data[0])), 0, 0, q.nextEvent("read"))
+}
+
+// stages reports whether a transfer goes through pinned memory, which it then has ready.
+// Transfers inside Profile go direct, so that each is one command with one span.
+func (q *Queue) stages(bytes int) bool {
+	if !q.device.GPU || bytes < minStaged || q.profile != nil {
+		return false
+	}
+	if q.staging != nil {
+		return true
+	}
+	mem, err := q.api.create(clCreateBuffer, q.context, clMemReadWrite|clMemAllocHostPtr, 2*stagingChunk, 0)
+	if err != nil {
+		return false
+	}
+	const readAndWrite = 3
+	address, err := q.api.create(clEnqueueMapBuffer, q.id, mem, 1, readAndWrite, 0, 2*stagingChunk, 0, 0, 0)
+	if err != nil {
+		q.api.release(clReleaseMemObject, mem)
+		return false
+	}
+	q.staging = &staging{mem: mem, address: address}
+	return true
+}
+
+func (s *staging) chunk(i int) []byte {
+	return unsafe.Slice(cPointer[byte](s.address), 2*stagingChunk)[i%2*stagingChunk:][:stagingChunk]
+}
+
+func chunkOf(data []byte, i int) []byte {
+	return data[i*stagingChunk : min((i+1)*stagingChunk, len(data))]
+}
+
+func (q *Queue) sendChunk(f function, mem uintptr, i, bytes int) error {
+	if err := q.awaitChunk(i); err != nil {
+		return err
+	}
+	s := q.staging
+	err := q.api.call(f, q.id, mem, 0, uintptr(i*stagingChunk), uintptr(bytes),
+		s.address+uintptr(i%2*stagingChunk), 0, 0, uintptr(unsafe.Pointer(&s.events[i%2])))
+	if err != nil {
+		return err
+	}
+	return q.api.call(clFlush, q.id)
+}
+
+func (q *Queue) awaitChunk(i int) error {
+	event := &q.staging.events[i%2]
+	if *event == 0 {
+		return nil
+	}
+	err := q.api.call(clWaitForEvents, 1, uintptr(unsafe.Pointer(event)))
+	q.api.release(clReleaseEvent, *event)
+	*event = 0
+	return err
+}
+
+func (q *Queue) releaseStaging() {
+	if s := q.staging; s != nil {
+		// Close reports a lost device when it finishes the queue.
+		_, _ = q.awaitChunk(0), q.awaitChunk(1)
+		_ = q.api.call(clEnqueueUnmapMemObject, q.id, s.mem, s.address, 0, 0, 0)
+		q.api.release(clReleaseMemObject, s.mem)
+	}
+}
+
+func parallelCopy(dst, src []byte) {
+	n := min(len(dst), len(src))
+	var copies sync.WaitGroup
+	for i := range copyThreads {
+		from, to := n*i/copyThreads, n*(i+1)/copyThreads
+		copies.Go(func() { copy(dst[from:to], src[from:to]) })
+	}
+	copies.Wait()
+}
