@@ -1,0 +1,92 @@
+// Package algorithms is the contract between an algorithm and whatever runs it. An algorithm
+// declares itself once; validation, listings, the reference page and the contract test derive
+// from that. The families are in the packages below, and package all registers them.
+package algorithms
+
+import (
+	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/clrt"
+)
+
+// ReferenceVariant names Algorithm.Reference wherever variants are chosen by name.
+const ReferenceVariant = "reference"
+
+// Algorithm is the declaration of one algorithm.
+type Algorithm struct {
+	Name    string
+	Summary string
+	Input   Input
+	Params  []Param
+	Outputs []Output
+	// Seeded says that the result depends on Call.Key.
+	Seeded bool
+	// Describe checks a call and says what it would give, without a device or any data. A fault of
+	// one parameter is a *ParamError. Variants and Reference see only calls that it has accepted.
+	Describe func(Call) (Description, error)
+	// Variants are the OpenCL implementations, the default first.
+	Variants []Variant
+	// Reference computes the outputs in plain float64 Go, then narrows them to the described types.
+	Reference func(Call, Operands[*array.Array]) ([]*array.Array, error)
+}
+
+// Input says what an algorithm is fed with. The zero value is one array.
+type Input struct {
+	// None marks an algorithm that makes its data itself.
+	None bool
+	// ResultOf names the algorithm whose whole result this one takes: every array, and the attributes.
+	ResultOf string
+}
+
+// Output documents an output. A numbered family of them is named with a trailing "N",
+// as "highpassN" stands for highpass1, highpass2 and so on.
+type Output struct {
+	Name string
+	Help string
+}
+
+// Variant is one implementation. It fixes the arithmetic, and gives the same bytes on every
+// reproducible device under every schedule.
+type Variant struct {
+	Name string
+	Help string
+	// Prepare builds programs and allocates in the scope, once for many runs. What the device
+	// cannot do is an error that matches errors.ErrUnsupported, here or from the Runner.
+	Prepare func(*clrt.Scope, Call) (Runner, error)
+}
+
+// Runner enqueues one run and leaves its operands unchanged. The outputs come in the order of
+// Description.Outputs and belong to the scope: the next run may overwrite or free them.
+type Runner func(Operands[*clrt.Array]) ([]*clrt.Array, error)
+
+// VariantNames lists the variants, the default first and the reference last.
+func (a *Algorithm) VariantNames() []string {
+	var names []string
+	for _, variant := range a.Variants {
+		names = append(names, variant.Name)
+	}
+	if a.Reference != nil {
+		names = append(names, ReferenceVariant)
+	}
+	return names
+}
+
+// Variant finds an OpenCL variant by name.
+func (a *Algorithm) Variant(name string) (Variant, bool) {
+	for _, variant := range a.Variants {
+		if variant.Name == name {
+			return variant, true
+		}
+	}
+	return Variant{}, false
+}
+
+// OneToOne makes the Runner of a plan that writes one input to one output of a known layout.
+func OneToOne(s *clrt.Scope, output array.Layout, run func(in, out *clrt.Array) error) (Runner, error) {
+	out, err := s.NewArray(output)
+	if err != nil {
+		return nil, err
+	}
+	return func(operands Operands[*clrt.Array]) ([]*clrt.Array, error) {
+		return []*clrt.Array{out}, run(operands.Input[0], out)
+	}, nil
+}

@@ -1,0 +1,27 @@
+// Package all is the registry of every built-in algorithm.
+package all
+
+import (
+	"slices"
+
+	"github.com/clexp/clexp/algorithms"
+	"github.com/clexp/clexp/internal/suggest"
+)
+
+// Algorithms lists the built-in algorithms, family by family.
+func Algorithms() []*algorithms.Algorithm { return slices.Clone(registry) }
+
+var registry = slices.Concat[[]*algorithms.Algorithm]()
+
+// Find looks an algorithm up by name, in any letter case. The error names the nearest spelling.
+func Find(name string) (*algorithms.Algorithm, error) {
+	names := make([]string, len(registry))
+	for i, algorithm := range registry {
+		names[i] = algorithm.Name
+	}
+	name, err := suggest.Match("algorithm", name, names)
+	if err != nil {
+		return nil, err
+	}
+	return registry[slices.Index(names, name)], nil
+}

@@ -1,0 +1,130 @@
+// Package kernels holds the OpenCL C sources, a folder a family, with the shared headers in
+// include/, and builds them for a device.
+package kernels
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/clrt"
+)
+
+//go:embed */*
+var files embed.FS
+
+// Files is every source, by a path such as "include/prelude.h".
+func Files() fs.FS { return files }
+
+// Defines are the macros that specialise a source. A bool is 1 or 0, an array.DType is its
+// OpenCL type (uchar for bool, a vector of two for complex), and anything else prints as with %v.
+type Defines map[string]any
+
+// Build compiles a source such as "convolve/tiled.cl" after include/prelude.h and the defines.
+// A double-precision DType among them is unsupported on a device without it.
+func Build(q *clrt.Queue, name string, defines Defines) (*clrt.Program, error) {
+	for _, value := range defines {
+		if dtype, ok := value.(array.DType); ok && dtype.Real() == array.Float64 && !q.Device().Float64 {
+			return nil, clrt.Unsupported("%s has no float64", q.Device().Name)
+		}
+	}
+	source, err := expanded(name)
+	if err != nil {
+		return nil, err
+	}
+	program, err := q.Build(defines.String() + source)
+	if err != nil {
+		return nil, fmt.Errorf("building %s: %w", name, err)
+	}
+	return program, nil
+}
+
+// Kernel builds a source and finds one entry point in it.
+func Kernel(q *clrt.Queue, name, entry string, defines Defines) (*clrt.Kernel, error) {
+	program, err := Build(q, name, defines)
+	if err != nil {
+		return nil, err
+	}
+	return program.Kernel(entry)
+}
+
+// String gives the #define lines, sorted so that equal defines give equal source.
+func (d Defines) String() string {
+	var text strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(d)) {
+		value := d[name]
+		switch v := value.(type) {
+		case bool:
+			if value = 0; v {
+				value = 1
+			}
+		case array.DType:
+			value = typeNames[v]
+		}
+		fmt.Fprintf(&text, "#define %s %v\n", name, value)
+	}
+	return text.String()
+}
+
+var typeNames = map[array.DType]string{
+	array.Bool: "uchar", array.Int8: "char", array.Int16: "short", array.Int32: "int", array.Int64: "long",
+	array.Uint8: "uchar", array.Uint16: "ushort", array.Uint32: "uint", array.Uint64: "ulong",
+	array.Float32: "float", array.Float64: "double", array.Complex64: "float2", array.Complex128: "double2",
+}
+
+var (
+	includeLine = regexp.MustCompile(`^\s*#\s*include\s+"([^"]+)"`)
+	expansions  sync.Map
+)
+
+func expanded(name string) (string, error) {
+	if source, ok := expansions.Load(name); ok {
+		return source.(string), nil
+	}
+	var source strings.Builder
+	seen := map[string]bool{}
+	for _, file := range []string{"include/prelude.h", name} {
+		if err := expand(&source, file, seen); err != nil {
+			return "", err
+		}
+	}
+	expansions.Store(name, source.String())
+	return source.String(), nil
+}
+
+// expand writes a file with its includes in place, since drivers cannot see embedded files.
+// An include is sought beside the file and then in include/, and only its first mention counts.
+func expand(source *strings.Builder, name string, seen map[string]bool) error {
+	if seen[name] {
+		return nil
+	}
+	seen[name] = true
+	text, err := files.ReadFile(name)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(source, "#line 1 %q\n", name)
+	for i, line := range strings.Split(string(text), "\n") {
+		match := includeLine.FindStringSubmatch(line)
+		if match == nil {
+			source.WriteString(line + "\n")
+			continue
+		}
+		included := path.Join(path.Dir(name), match[1])
+		if _, err := fs.Stat(files, included); err != nil {
+			included = path.Join("include", match[1])
+		}
+		if err := expand(source, included, seen); err != nil {
+			return fmt.Errorf("%s:%d: %w", name, i+1, err)
+		}
+		fmt.Fprintf(source, "#line %d %q\n", i+2, name)
+	}
+	return nil
+}
