@@ -1,0 +1,197 @@
+package store
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/clexp/clexp/array"
+)
+
+// Folder is the path of a results folder.
+type Folder string
+
+const (
+	manifestFile = "run.json"
+	recordFile   = "record.json"
+)
+
+// Path turns a path inside the folder, with forward slashes, into one for the system.
+func (f Folder) Path(inside string) string {
+	return filepath.Join(string(f), filepath.FromSlash(inside))
+}
+
+// Claimable returns an error unless exp may write here: the folder is new, empty, or holds results.
+func (f Folder) Claimable() error {
+	entries, err := os.ReadDir(string(f))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	var header struct {
+		Format int
+		Build  *Build
+	}
+	if err := ReadJSON(f.Path(manifestFile), &header, &header.Format); header.Build != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), partialPrefix) {
+			return fmt.Errorf("%s holds %s and is no results folder; name a new or empty one with --out", f, entry.Name())
+		}
+	}
+	return nil
+}
+
+// Begin writes the manifest and the frozen spec.
+func (f Folder) Begin(manifest *Manifest) error {
+	if err := WriteJSON(f.Path(manifestFile), manifest); err != nil {
+		return err
+	}
+	return WriteFile(f.Path(FrozenSpec), func(w io.Writer) error {
+		_, err := io.WriteString(w, manifest.Spec.Source.Text)
+		return err
+	})
+}
+
+// FrozenSpec is the copy of the spec inside a folder.
+const FrozenSpec = "spec.toml"
+
+// Manifest reads run.json.
+func (f Folder) Manifest() (*Manifest, error) {
+	manifest := new(Manifest)
+	err := ReadJSON(f.Path(manifestFile), manifest, &manifest.Format)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("%s is no results folder: it has no %s", f, manifestFile)
+	}
+	return manifest, err
+}
+
+var notPortable = regexp.MustCompile(`[^A-Za-z0-9_]+`)
+
+// Slug makes a short file name that is safe on every system. Different names can share one.
+func Slug(name string) string {
+	slug := strings.Trim(notPortable.ReplaceAllString(name, "-"), "-")
+	return strings.TrimRight(slug[:min(len(slug), 40)], "-")
+}
+
+// Digest is a short hash of some values, which are written as JSON with sorted keys.
+func Digest(values ...any) string {
+	hash := sha256.New()
+	if err := json.NewEncoder(hash).Encode(values); err != nil {
+		panic(err) // callers pass only plain data
+	}
+	return hex.EncodeToString(hash.Sum(nil)[:8])
+}
+
+func deviceSlug(device string) string {
+	slug := Slug(device)
+	return strings.TrimRight(slug[:min(len(slug), 20)], "-") + "-" + Digest(device)[:6]
+}
+
+func (c *Case) dir() string {
+	return path.Join("cases", strings.TrimLeft(Slug(c.Step)+"-"+Slug(c.ID), "-"))
+}
+
+// Dir is the case's folder on its device, inside the results folder.
+func (c *Case) Dir() string { return path.Join(c.dir(), deviceSlug(c.Device)) }
+
+type recordOnDisk struct {
+	Format int `json:"format"`
+	*Record
+}
+
+// SaveRecord marks a case as done, so its arrays must have been saved first.
+func (f Folder) SaveRecord(record *Record) error {
+	return WriteJSON(f.Path(path.Join(record.Dir(), recordFile)), recordOnDisk{Format, record})
+}
+
+// Record reads a case's record, current or not; it is nil if there is none or it is damaged.
+func (f Folder) Record(c *Case) *Record { return f.recordIn(c.Dir()) }
+
+func (f Folder) recordIn(dir string) *Record {
+	stored := recordOnDisk{Record: new(Record)}
+	if ReadJSON(f.Path(path.Join(dir, recordFile)), &stored, &stored.Format) != nil {
+		return nil
+	}
+	placed := make([]bool, len(stored.Outputs))
+	for _, output := range stored.Outputs {
+		if output.Index < 0 || output.Index >= len(placed) || placed[output.Index] || output.Path != "" && !filepath.IsLocal(output.Path) {
+			return nil
+		}
+		placed[output.Index] = true
+	}
+	return stored.Record
+}
+
+// SaveEnvironment records a device.
+func (f Folder) SaveEnvironment(environment Environment) error {
+	return WriteJSON(f.environmentPath(environment.Name), environmentOnDisk{Format, environment})
+}
+
+// Environment reads what SaveEnvironment wrote.
+func (f Folder) Environment(name string) (Environment, bool) {
+	var stored environmentOnDisk
+	err := ReadJSON(f.environmentPath(name), &stored, &stored.Format)
+	return stored.Environment, err == nil
+}
+
+type environmentOnDisk struct {
+	Format int `json:"format"`
+	Environment
+}
+
+func (f Folder) environmentPath(name string) string {
+	return f.Path("devices/" + deviceSlug(name) + ".json")
+}
+
+// SaveArray writes a .npy file inside the folder, and returns its SHA-256.
+func (f Folder) SaveArray(inside string, a *array.Array) (string, error) {
+	sum := make(chan string, 1)
+	go func() { sum <- a.SHA256() }()
+	err := WriteFile(f.Path(inside), a.WriteNPY)
+	return <-sum, err
+}
+
+// LoadArray reads a saved output, and refuses one that is not what was recorded.
+func (f Folder) LoadArray(output Output) (*array.Array, error) {
+	if output.Path == "" {
+		return nil, errors.New("the array was not saved")
+	}
+	a, err := array.Load(f.Path(output.Path))
+	if err == nil && a.SHA256() != output.SHA256 {
+		return nil, fmt.Errorf("%s is not the array that was recorded; run the spec again", f.Path(output.Path))
+	}
+	return a, err
+}
+
+// Intact reports whether an output's file is there with the recorded hash.
+func (f Folder) Intact(output Output) bool {
+	if output.Path == "" {
+		return false
+	}
+	sum, err := HashFile(f.Path(output.Path))
+	return err == nil && sum == output.SHA256
+}
+
+// HashFile is the SHA-256 of a file, in hexadecimal.
+func HashFile(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return hex.EncodeToString(hash.Sum(nil)), err
+}

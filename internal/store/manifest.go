@@ -1,0 +1,173 @@
+// Package store is the results folder: its versioned records, and how they are written so that
+// neither a crash nor a second writer can damage them.
+package store
+
+import (
+	"github.com/clexp/clexp/algorithms"
+	"github.com/clexp/clexp/array"
+)
+
+// Format is the version of run.json, index.json and the records.
+const Format = 1
+
+// Manifest is run.json: what a run sets out to do. It is written before any case runs.
+type Manifest struct {
+	Format int   `json:"format"`
+	Build  Build `json:"build"`
+	Spec   Spec  `json:"spec"`
+	// Items are the datasets' arrays.
+	Items []Item `json:"items"`
+	// Planned has an entry for each case on each device, step by step.
+	Planned []Case `json:"planned,omitempty"`
+}
+
+// Build identifies an exp binary.
+type Build struct {
+	Version string `json:"version"`
+	Commit  string `json:"commit,omitempty"`
+	Go      string `json:"go"`
+	// SHA256 is that of the executable.
+	SHA256 string `json:"sha256"`
+	// Kernels has the SHA-256 of each kernel source.
+	Kernels map[string]string `json:"kernels,omitempty"`
+}
+
+// Source is a spec as it was given, from which it can be read again.
+type Source struct {
+	// File is the spec's base name, and Dir the absolute folder from which its paths count.
+	File string `json:"file"`
+	Dir  string `json:"dir"`
+	Text string `json:"text"`
+	// Overrides are the KEY=VALUE arguments of --set.
+	Overrides []string `json:"overrides,omitempty"`
+}
+
+// Spec is the resolved spec, as far as reports need it.
+type Spec struct {
+	Name   string `json:"name"`
+	Title  string `json:"title"`
+	Notes  string `json:"notes,omitempty"`
+	Source Source `json:"source"`
+	// GitCommit is the HEAD of the repository that holds the spec, with "-dirty" if the spec differs.
+	GitCommit string    `json:"git_commit,omitempty"`
+	Datasets  []Section `json:"datasets"`
+	Steps     []Step    `json:"steps"`
+	Plots     []Plot    `json:"plots,omitempty"`
+	Timing    Sampling  `json:"timing"`
+}
+
+// Section is a named table of a spec.
+type Section struct {
+	Name string `json:"name"`
+	// Notes is Markdown.
+	Notes string `json:"notes,omitempty"`
+	// TOML is the table as the user wrote it.
+	TOML string `json:"toml"`
+}
+
+// Step is a [step.NAME] table.
+type Step struct {
+	Section
+	Algorithm string   `json:"algorithm"`
+	Input     string   `json:"input,omitempty"`
+	Variants  []string `json:"variants"`
+	Metrics   []Metric `json:"metrics,omitempty"`
+	// Against is a step, a dataset, "reference", or empty for the case's own dataset item.
+	Against string `json:"against,omitempty"`
+}
+
+// Metric describes a score.
+type Metric struct {
+	Name string `json:"name"`
+	Unit string `json:"unit,omitempty"`
+	// Better is 1 where higher is better, -1 where lower is, and 0 for neither.
+	Better int `json:"better"`
+}
+
+// Sampling is the [timing] table.
+type Sampling struct {
+	Samples    int     `json:"samples"`
+	MaxSeconds float64 `json:"max_seconds"`
+	Cold       bool    `json:"cold"`
+}
+
+// Item is one array of a dataset.
+type Item struct {
+	ID      string `json:"id"`
+	Dataset string `json:"dataset"`
+	// Name is the dataset's, then "/" and the file's path if it has one.
+	Name string `json:"name"`
+	array.Layout
+	Color   bool           `json:"color,omitempty"`
+	Seed    *uint64        `json:"seed,omitempty"`
+	Key     *uint64        `json:"key,omitempty,string"`
+	Columns map[string]any `json:"columns,omitempty"`
+	// Files has the SHA-256 of each file read, by its path from the spec.
+	Files map[string]string `json:"files,omitempty"`
+	// Path is where the folder keeps a copy, for pictures. Only a few small items have one, and only
+	// once a case has read them.
+	Path string `json:"path,omitempty"`
+}
+
+// Case is one step on one input with one set of parameters, variant, seed and device.
+type Case struct {
+	ID        string `json:"id"`
+	Step      string `json:"step"`
+	Algorithm string `json:"algorithm"`
+	Variant   string `json:"variant"`
+	// Dataset is the Name of the item that the input stems from, and Item its ID; empty with no input.
+	Dataset string `json:"dataset"`
+	Item    string `json:"item,omitempty"`
+	// Seed is nil where no seed can affect the case; Key is a random step's own key.
+	Seed *uint64 `json:"seed"`
+	Key  *uint64 `json:"key,omitempty,string"`
+	// Device is an Environment's name. It is empty in a plan whose jobs choose their devices.
+	Device string `json:"device"`
+	// Params has every parameter, defaults included; arrays stand as the spec wrote them.
+	Params map[string]any `json:"params"`
+	// Columns has, for this step and each ancestor, the parameters that the spec sets as STEP.PARAM
+	// and the [sweep] variables by name; and each ancestor's variant as STEP.variant.
+	Columns map[string]any `json:"columns,omitempty"`
+	// Input, Operands (by parameter) and Against link to cases on the same device, or to items.
+	Input    *Link           `json:"input,omitempty"`
+	Operands map[string]Link `json:"operands,omitempty"`
+	Against  *Link           `json:"against,omitempty"`
+	// Stamps says which record is current.
+	Stamps Stamps `json:"stamps"`
+	// Cached says that the last run found the case finished.
+	Cached bool `json:"cached"`
+}
+
+// Link points at a case or an item, and at one of its outputs unless the whole result is meant.
+type Link struct {
+	ID     string `json:"id"`
+	Output string `json:"output,omitempty"`
+}
+
+// Stamps are digests of all that a case depends on beyond its id and device. The first three make
+// its outputs stale; the others only its timing or one metric.
+type Stamps struct {
+	Build   string            `json:"build"`
+	Inputs  string            `json:"inputs"`
+	Kernels string            `json:"kernels,omitempty"`
+	Timing  string            `json:"timing,omitempty"`
+	Metrics map[string]string `json:"metrics,omitempty"`
+}
+
+// Change names the first thing that outdates outputs stamped old, or is empty.
+func (s Stamps) Change(old Stamps) string {
+	switch {
+	case s.Build != old.Build:
+		return "exp was rebuilt"
+	case s.Kernels != old.Kernels:
+		return "its kernel changed"
+	case s.Inputs != old.Inputs:
+		return "an input changed"
+	}
+	return ""
+}
+
+// Signature describes the item as a result with one array.
+func (i Item) Signature() algorithms.Signature {
+	return algorithms.Signature{Arrays: []algorithms.Slot{{Name: "out", Layout: i.Layout}}, Color: i.Color}
+}

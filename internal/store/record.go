@@ -1,0 +1,116 @@
+package store
+
+import (
+	"encoding/json"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/clexp/clexp/algorithms"
+	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/clrt"
+)
+
+// Status is how a case ended.
+type Status string
+
+// The statuses. All but OK come with a reason.
+const (
+	OK          Status = "ok"
+	Failed      Status = "failed"
+	Unsupported Status = "unsupported"
+	Skipped     Status = "skipped"
+	Pending     Status = "pending"
+)
+
+// Record is a case with its outcome: one entry of index.json.
+type Record struct {
+	Case
+	Status     Status            `json:"status"`
+	Reason     string            `json:"reason,omitempty"`
+	Outputs    map[string]Output `json:"outputs"`
+	Attributes json.RawMessage   `json:"attributes,omitempty"`
+	Color      bool              `json:"color,omitempty"`
+	Timing     *Timing           `json:"timing,omitempty"`
+	Metrics    map[string]Number `json:"metrics"`
+	Warnings   []string          `json:"warnings,omitempty"`
+	// Schedule has the value of each knob.
+	Schedule map[string]int `json:"schedule,omitempty"`
+	// Reproducible says that every other reproducible device gives these bytes. It is false for host
+	// arithmetic, on a device that rounds otherwise, and for whatever is computed from those.
+	Reproducible bool   `json:"reproducible"`
+	Driver       string `json:"driver,omitempty"`
+}
+
+// Output is one array of a result.
+type Output struct {
+	// Index is its place among the outputs, from 0.
+	Index int `json:"index"`
+	array.Layout
+	Kind algorithms.Kind `json:"kind,omitempty"`
+	// Path counts from the results folder; it is empty for an array that was not saved.
+	Path string `json:"path,omitempty"`
+	// SHA256 is that of the .npy file, saved or not.
+	SHA256 string `json:"sha256"`
+}
+
+// Signature describes the result, with its arrays in order.
+func (r *Record) Signature() algorithms.Signature {
+	signature := algorithms.Signature{Arrays: make([]algorithms.Slot, len(r.Outputs)), Attributes: r.Attributes, Color: r.Color}
+	for name, output := range r.Outputs {
+		signature.Arrays[output.Index] = algorithms.Slot{Name: name, Layout: output.Layout, Kind: output.Kind}
+	}
+	return signature
+}
+
+// Timing is in milliseconds. A reference variant is timed by the host's clock.
+type Timing struct {
+	// KernelMS is the median of SamplesMS, each from the first command's start to the last one's end.
+	KernelMS   float64   `json:"kernel_ms"`
+	SamplesMS  []float64 `json:"samples_ms"`
+	BuildMS    float64   `json:"build_ms"`
+	UploadMS   float64   `json:"upload_ms"`
+	DownloadMS float64   `json:"download_ms"`
+	WallMS     float64   `json:"wall_ms"`
+	// Bytes and Operations are what the algorithm declares that one run must cost.
+	Bytes      int64 `json:"bytes"`
+	Operations int64 `json:"operations"`
+}
+
+// HostDevice names the device that runs only reference variants.
+const HostDevice = "host"
+
+// Environment is a device and the machine that it is in.
+type Environment struct {
+	// Name is the device's name, with " #2" and so on for further devices of that name.
+	Name string `json:"name"`
+	// OpenCL is nil for HostDevice.
+	OpenCL *clrt.Device `json:"opencl,omitempty"`
+	OS     string       `json:"os"`
+	Arch   string       `json:"arch"`
+	Cores  int          `json:"cores"`
+	// CopyGBs is the measured rate of a large copy, bytes read and written; 0 if none was timed.
+	CopyGBs float64 `json:"copy_gbs,omitempty"`
+}
+
+// Number is a float64 that JSON can hold: the others are "inf", "-inf" and "nan".
+type Number float64
+
+func (n Number) String() string {
+	return strings.TrimPrefix(strings.ToLower(strconv.FormatFloat(float64(n), 'g', -1, 64)), "+")
+}
+
+// MarshalJSON quotes a value that is not finite.
+func (n Number) MarshalJSON() ([]byte, error) {
+	if math.IsInf(float64(n), 0) || math.IsNaN(float64(n)) {
+		return json.Marshal(n.String())
+	}
+	return json.Marshal(float64(n))
+}
+
+// UnmarshalJSON reads what MarshalJSON writes.
+func (n *Number) UnmarshalJSON(text []byte) error {
+	value, err := strconv.ParseFloat(strings.Trim(string(text), `"`), 64)
+	*n = Number(value)
+	return err
+}
