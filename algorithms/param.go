@@ -18,6 +18,7 @@ const (
 	Int    Type = "integer"
 	Float  Type = "number"
 	Choice Type = "choice"
+	Text   Type = "text"
 	Ints   Type = "integers"
 	Floats Type = "numbers"
 	Array  Type = "array"  // on the host when a plan is prepared, such as a filter
@@ -112,6 +113,9 @@ func (p Params) Float(name string) float64 { return get[float64](p, name) }
 
 // Choice reads a Choice, in its declared spelling.
 func (p Params) Choice(name string) string { return get[string](p, name) }
+
+// Text reads a Text.
+func (p Params) Text(name string) string { return get[string](p, name) }
 
 // Ints reads Ints.
 func (p Params) Ints(name string) []int { return get[[]int](p, name) }

@@ -68,6 +68,8 @@ func (p Param) parse(value any) (any, error) {
 			return nil, err
 		}
 		return suggest.Match("value", text, p.Choices)
+	case Text:
+		return typed[string](value, "text in quotes")
 	case Ints:
 		return parseList(value, p.parseInt)
 	case Floats:

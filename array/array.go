@@ -63,3 +63,9 @@ func dtypeOf[T Element]() DType {
 	dtype, _ := ParseDType(fmt.Sprintf("%T", *new(T))) // Go and NumPy spell these types alike
 	return dtype
 }
+
+// Flat is a view of the elements from index start up to end, in C order, with one axis.
+func (a *Array) Flat(start, end int) *Array {
+	size := a.DType.Size()
+	return &Array{Layout{a.DType, []int{end - start}}, a.Data[start*size : end*size]}
+}

@@ -2,6 +2,7 @@ package array
 
 import (
 	"fmt"
+	"math"
 	"strings"
 )
 
@@ -97,4 +98,16 @@ func (d DType) Complex() DType {
 		return Complex128
 	}
 	return Complex64
+}
+
+// Limits are the least and greatest values of an integer type, and 0 and 1 for the other types.
+func (d DType) Limits() (lowest, highest float64) {
+	half := math.Ldexp(1, 8*d.Size()-1)
+	switch dtypes[d].kind {
+	case 'i':
+		return -half, half - 1
+	case 'u':
+		return 0, 2*half - 1
+	}
+	return 0, 1
 }
