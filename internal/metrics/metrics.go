@@ -1,0 +1,101 @@
+// Package metrics scores results, in host arithmetic.
+package metrics
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/clexp/clexp/algorithms"
+	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/internal/suggest"
+)
+
+// Node is a result or a dataset item, with what it was made from.
+type Node struct {
+	// Algorithm is empty for a dataset item.
+	Algorithm string
+	Signature algorithms.Signature
+	// Load gives the arrays in the order of the signature. It is nil during a Check.
+	Load  func() ([]*array.Array, error)
+	Input *Node
+	// Results holds the parameters of type Result, by name.
+	Results map[string]*Node
+}
+
+// Subject is what a metric scores.
+type Subject struct {
+	Result, Against *Node
+	// DataRange is the distance from black to white, or 0 if that is unknown.
+	DataRange float64
+}
+
+// Metric is the declaration of one metric.
+type Metric struct {
+	Name, Help, Unit string
+	// Better is +1 if higher is better, -1 if lower is, and 0 if neither.
+	Better                   int
+	NeedsAgainst, NeedsRange bool
+	// Check refuses a subject that the metric cannot apply to, from signatures alone.
+	Check func(Subject) error
+	// Compute scores a subject that Check has accepted. The score may be infinite or NaN.
+	Compute func(Subject) (float64, error)
+}
+
+// All lists the metrics.
+func All() []*Metric {
+	return []*Metric{
+		psnr, ssim, rmse, maxAbs, relL2,
+		count, chiSquare, largestFraction, spans,
+	}
+}
+
+// Find finds a metric by its name, in any letter case.
+func Find(name string) (*Metric, error) {
+	all := All()
+	names := make([]string, len(all))
+	for i, metric := range all {
+		names[i] = metric.Name
+	}
+	name, err := suggest.Match("metric", name, names)
+	if err != nil {
+		return nil, err
+	}
+	return all[slices.Index(names, name)], nil
+}
+
+// RangeOf is the distance from the least to the greatest value of an integer or boolean type, and 0
+// for other types, whose range only the user knows.
+func RangeOf(dtype array.DType) float64 {
+	if !dtype.IsInteger() && dtype != array.Bool {
+		return 0
+	}
+	lowest, highest := dtype.Limits()
+	return highest - lowest
+}
+
+// blockSize is how many elements are widened to float64 at a time.
+const blockSize = 1 << 14
+
+// firstOfKind is the index of the first array of one of the kinds, or -1.
+func (n *Node) firstOfKind(kinds ...algorithms.Kind) int {
+	return slices.IndexFunc(n.Signature.Arrays, func(slot algorithms.Slot) bool { return slices.Contains(kinds, slot.Kind) })
+}
+
+// needKind makes a Check for a result with an array of one of the kinds, which wanted puts in words.
+func needKind(wanted string, kinds ...algorithms.Kind) func(Subject) error {
+	return func(s Subject) error {
+		if s.Result.firstOfKind(kinds...) < 0 {
+			return fmt.Errorf("it needs %s, which %s does not give; move it to a step that does", wanted, s.Result.Algorithm)
+		}
+		return nil
+	}
+}
+
+// loadKind loads the first array of one of the kinds.
+func (n *Node) loadKind(kinds ...algorithms.Kind) (*array.Array, error) {
+	arrays, err := n.Load()
+	if err != nil {
+		return nil, err
+	}
+	return arrays[n.firstOfKind(kinds...)], nil
+}
