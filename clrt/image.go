@@ -58,7 +58,11 @@ func (q *Queue) CopyToImage(dst *Image, src *Array) error {
 	if err := src.Expect("image's source", dst.Layout); err != nil {
 		return err
 	}
+	mem, offset := src.buffer.mem, uintptr(0)
+	if fence := src.buffer.fence; fence != nil {
+		mem, offset = fence.whole, fenceBytes // PoCL 3 crashes on a sub-buffer here
+	}
 	var origin [3]uintptr
-	return q.api.call(clEnqueueCopyBufferToImage, q.id, src.buffer.mem, dst.mem, 0,
+	return q.api.call(clEnqueueCopyBufferToImage, q.id, mem, dst.mem, offset,
 		uintptr(unsafe.Pointer(&origin)), uintptr(unsafe.Pointer(&dst.region)), 0, 0, q.nextEvent("copy to image"))
 }
