@@ -5,13 +5,16 @@ import (
 	"slices"
 
 	"github.com/clexp/clexp/algorithms"
+	"github.com/clexp/clexp/algorithms/convolve"
 	"github.com/clexp/clexp/internal/suggest"
 )
 
 // Algorithms lists the built-in algorithms, family by family.
 func Algorithms() []*algorithms.Algorithm { return slices.Clone(registry) }
 
-var registry = slices.Concat[[]*algorithms.Algorithm]()
+var registry = slices.Concat(
+	convolve.Algorithms(),
+)
 
 // Find looks an algorithm up by name, in any letter case. The error names the nearest spelling.
 func Find(name string) (*algorithms.Algorithm, error) {

@@ -1,0 +1,77 @@
+// Package convolve convolves arrays with dense and separable filters, along any of their axes.
+//
+// Along one axis, with a filter f of length L and the data x extended by a Mode,
+//
+//	y[n] = Σ f[k] · x[n + offset − k]
+//
+// where the offset is ⌊L/2⌋ for Same, 0 for Full and L−1 for Valid.
+package convolve
+
+import "github.com/clexp/clexp/array"
+
+// Options describe a convolution. Set one of Filter and Filters; the rest have defaults.
+type Options struct {
+	// Filter is a dense filter. Its last len(Axes) axes pair with Axes in order, and any before
+	// them broadcast against the data's other axes.
+	Filter *array.Array
+	// Filters make the convolution separable: one 1-D filter for all of Axes, or one for each.
+	Filters []*array.Array
+	// Axes count as in NumPy. By default they are the last as many as Filter has, or all for Filters.
+	Axes []int
+	Mode Mode
+	// CVal lies beyond the edges in the mode Constant.
+	CVal float64
+	Size Size
+	// OutputDType is by default the type of the sums: double precision if the data has it, and
+	// complex if the data or a filter is. An integer type rounds halves away from zero and saturates.
+	OutputDType array.DType
+	// Variant is "tiled" (the default), "naive", "texture" or, for a dense filter, "fft".
+	Variant string
+}
+
+// Mode says what lies beyond the edges of the data.
+type Mode int
+
+// The modes, named as in scipy.ndimage and numbered as in the kernels.
+const (
+	Reflect  Mode = iota // c b a | a b c d | d c b
+	Nearest              // a a a | a b c d | d d d
+	Wrap                 // b c d | a b c d | a b c
+	Constant             // v v v | a b c d | v v v
+	Mirror               // d c b | a b c d | c b a
+)
+
+var modeNames = []string{"reflect", "nearest", "wrap", "constant", "mirror"}
+
+// outside is the index of a sample that Constant supplies.
+const outside = -1
+
+// index is the sample of an axis of n that stands for i, however far beyond an edge i is.
+func (m Mode) index(i, n int) int {
+	mod := func(period int) int { return (i%period + period) % period }
+	switch {
+	case i >= 0 && i < n:
+		return i
+	case m == Constant:
+		return outside
+	case m == Nearest || n == 1:
+		return min(max(i, 0), n-1)
+	case m == Wrap:
+		return mod(n)
+	case m == Reflect:
+		return min(mod(2*n), 2*n-1-mod(2*n))
+	}
+	return min(mod(2*n-2), 2*n-2-mod(2*n-2))
+}
+
+// Size says which outputs are kept along each convolved axis.
+type Size int
+
+// The sizes, for N samples and L taps.
+const (
+	Same  Size = iota // N
+	Full              // N + L − 1
+	Valid             // N − L + 1
+)
+
+var sizeNames = []string{"same", "full", "valid"}

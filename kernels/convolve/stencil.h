@@ -1,0 +1,73 @@
+// What the direct convolution kernels share: a batch of volumes (z, y, x) of real numbers, with
+// `step` numbers at each x. A column counts numbers along a row, so it is x * step + part.
+//
+// Taps come reversed, y fastest, then x, then z. Every kernel starts a sum at 0 and adds one fma
+// for each tap in that order, which is why all of them give the same bytes.
+//
+// INDEX is wide enough for any offset. COMPLEX says that odd columns are imaginary parts.
+
+#include "border.h"
+
+typedef INDEX index;
+
+// Output n of an axis reads the samples from n + first on.
+typedef struct {
+    index in, out, taps, first;
+    index in_stride, out_stride, tap_stride;
+} span;
+
+typedef struct {
+    span z, y, x;
+    span outer;       // the slowest batch axis
+    index inner_axes; // the count of other batch axes, which lie in `inner`, the fastest first
+    index volumes, step, mode;
+} stencil;
+
+#ifndef TAP_SPACE
+#define TAP_SPACE global
+#endif
+
+#define STENCIL_ARGUMENTS \
+    global real *restrict out, TAP_SPACE const real *restrict taps, stencil s, global const span *inner, real cval
+
+typedef struct {
+    index in, out, taps;
+} offsets;
+
+// Where one volume of the batch, and its filter, begin.
+INLINE offsets volume_offsets(stencil s, global const span *inner, index volume) {
+    offsets at = {0, 0, 0};
+    for (int i = 0; i < s.inner_axes; i++) {
+        index n = volume % inner[i].out;
+        volume /= inner[i].out;
+        at.in += n * inner[i].in_stride;
+        at.out += n * inner[i].out_stride;
+        at.taps += n * inner[i].tap_stride;
+    }
+    at.in += volume * s.outer.in_stride;
+    at.out += volume * s.outer.out_stride;
+    at.taps += volume * s.outer.tap_stride;
+    return at;
+}
+
+// Takes the fastest digit off a number in mixed radix.
+INLINE int take_digit(index *number, index radix) {
+    index rest = *number / radix;
+    int digit = *number - rest * radix;
+    *number = rest;
+    return digit;
+}
+
+// The sample that stands at `position` of an axis with its borders, or -1 for the constant.
+INLINE int source_sample(span axis, int position, int mode) {
+    return border_index(position + axis.first, axis.in, mode);
+}
+
+// As source_sample, for a column.
+INLINE int source_column(span x, int column, int step, int mode) {
+    int sample = source_sample(x, column / step, mode);
+    return sample < 0 ? -1 : sample * step + column % step;
+}
+
+// The number that lies beyond the edges in a column.
+INLINE real constant_at(int column, real cval) { return COMPLEX && column % 2 ? 0 : cval; }
