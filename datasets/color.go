@@ -1,0 +1,118 @@
+package datasets
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/clexp/clexp/array"
+)
+
+// colored applies the color option. A picture file has said whether it holds colour; of any other
+// array only the user can say so, by setting the option.
+func (item Item) colored(isPicture bool) (Item, error) {
+	if !item.Options.Has("color") {
+		if !isPicture {
+			return item, nil
+		}
+		item.Options = maps.Clone(item.Options)
+		item.Options["color"] = "grey"
+	}
+	if !isPicture && item.Layout.Rank() != 2 {
+		var err error
+		if item, err = item.takenAsColor(); err != nil {
+			return Item{}, err
+		}
+	}
+	rank := item.Layout.Rank()
+	layout := array.Layout{DType: item.Layout.DType, Shape: slices.Clone(item.Layout.Shape)}
+	switch wanted := item.Options.Choice("color") == "rgb"; {
+	case wanted == item.Color:
+		return item, nil
+	case layout.DType.IsComplex():
+		return Item{}, item.faultf("color", "complex data has no colour; remove color")
+	case wanted:
+		item.Color, layout.Shape = true, slices.Insert(layout.Shape, rank-2, 3)
+		return item.then(layout, func(a *array.Array) (*array.Array, error) { return repeatPlanes(a, layout) }), nil
+	}
+	item.Color, layout.Shape = false, slices.Delete(layout.Shape, rank-3, rank-2)
+	return item.then(layout, func(a *array.Array) (*array.Array, error) { return luma(a, layout) }), nil
+}
+
+// takenAsColor finds the channels of an array: last, as NumPy users keep them, or as planes.
+func (item Item) takenAsColor() (Item, error) {
+	shape, rank := item.Layout.Shape, item.Layout.Rank()
+	item.Color = true
+	switch {
+	case rank >= 3 && (shape[rank-1] == 3 || shape[rank-1] == 4):
+		layout := array.Layout{DType: item.Layout.DType, Shape: slices.Insert(slices.Clone(shape[:rank-1]), rank-3, 3)}
+		return item.then(layout, func(a *array.Array) (*array.Array, error) { return toPlanes(a, layout) }), nil
+	case rank >= 3 && shape[rank-3] == 3:
+		return item, nil
+	}
+	return Item{}, item.faultf("color", "%v is neither H×W×3, H×W×4 nor 3×H×W; remove color", item.Layout)
+}
+
+func planeLen(layout array.Layout) int {
+	return layout.Shape[layout.Rank()-2] * layout.Shape[layout.Rank()-1]
+}
+
+// toPlanes moves the first three channels from the last axis to the third from the end.
+func toPlanes(a *array.Array, layout array.Layout) (*array.Array, error) {
+	out, err := array.New(layout)
+	if err != nil {
+		return nil, err
+	}
+	size, pixels, channels := a.DType.Size(), planeLen(layout), a.Shape[a.Rank()-1]
+	for plane := range out.Len() / pixels {
+		from := a.Data[(plane/3*pixels*channels+plane%3)*size:]
+		gather(out.Flat(plane*pixels, (plane+1)*pixels).Data, from, size, channels)
+	}
+	return out, nil
+}
+
+// gather fills to with every step-th element of from.
+func gather(to, from []byte, size, step int) {
+	if step == 1 {
+		copy(to, from)
+		return
+	}
+	for b := range size {
+		for i := b; i < len(to); i += size {
+			to[i] = from[(i-b)*step+b]
+		}
+	}
+}
+
+func repeatPlanes(a *array.Array, layout array.Layout) (*array.Array, error) {
+	out, err := array.New(layout)
+	if err != nil {
+		return nil, err
+	}
+	pixels := planeLen(layout)
+	pictures := a.Len() / pixels
+	copyWindow(out.Data, a.Data, []int{pictures, 3, pixels}, []int{pictures, 1, pixels}, make([]int, 3))
+	return out, nil
+}
+
+// luma weighs the planes as Rec. 601 does. Integers take the 16-bit weights of Pillow's convert("L").
+func luma(a *array.Array, layout array.Layout) (*array.Array, error) {
+	redWeight, blueWeight := 0.299, 0.114
+	if !a.DType.IsFloat() {
+		redWeight, blueWeight = 19595.0/65536, 7471.0/65536
+	}
+	pixels := planeLen(layout)
+	return fill(layout, func(start, end int) []float64 {
+		grey := make([]float64, 0, end-start)
+		for start < end {
+			n := min(end-start, pixels-start%pixels)
+			first := start + start/pixels*2*pixels
+			plane := func(c int) []float64 { return a.Flat(first+c*pixels, first+c*pixels+n).Float64s() }
+			red, blue := plane(0), plane(2)
+			for i, green := range plane(1) { // in this form, equal channels give exactly their value
+				grey = append(grey, green+float64(redWeight*(red[i]-green))+float64(blueWeight*(blue[i]-green)))
+			}
+			start += n
+		}
+		return grey
+	})
+}

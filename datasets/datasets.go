@@ -1,0 +1,106 @@
+// Package datasets turns files, built-in samples and generators into arrays. Open checks a dataset
+// and describes its items from headers alone; the elements are read or made by Item.Load.
+package datasets
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/clexp/clexp/algorithms"
+	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/internal/suggest"
+)
+
+// Item is one array of a dataset.
+type Item struct {
+	// File is the path relative to the spec's folder, with forward slashes. It is empty for a
+	// sample, a generator and a stack.
+	File string
+	// Paths are all the files that Load reads.
+	Paths  []string
+	Layout array.Layout
+	// Color says that the third axis from the end holds the red, green and blue planes.
+	Color bool
+	// Seeded says that what Load gives depends on its key.
+	Seeded bool
+	// Options are the dataset's options in canonical form, with defaults.
+	Options algorithms.Params
+
+	load func(key uint64) (*array.Array, error)
+}
+
+// Load reads or makes the array.
+func (item Item) Load(key uint64) (*array.Array, error) { return item.load(key) }
+
+// Open checks the options of a dataset, as TOML decodes them, and lists its items. Paths are relative
+// to dir. A fault that belongs to one key is an *algorithms.ParamError.
+func Open(options map[string]any, dir string) ([]Item, error) {
+	source, err := sourceKey(options)
+	if err != nil {
+		return nil, err
+	}
+	if source == "path" {
+		return openPath(options, dir)
+	}
+	open := openSample
+	if source == "generate" {
+		open = openGenerator
+	}
+	item, err := open(options)
+	if err != nil {
+		return nil, err
+	}
+	return []Item{item}, nil
+}
+
+// sourceKey finds the one key that says where the data comes from.
+func sourceKey(options map[string]any) (string, error) {
+	sources := []string{"sample", "path", "generate"}
+	given := slices.DeleteFunc(slices.Clone(sources), func(key string) bool { return options[key] == nil })
+	if len(given) == 1 {
+		return given[0], nil
+	}
+	if len(given) > 1 {
+		return "", algorithms.ParamErrorf(given[1], "%s is set too; keep exactly one of sample, path and generate", given[0])
+	}
+	for _, key := range slices.Sorted(maps.Keys(options)) {
+		if !isOption(key) {
+			return "", algorithms.ParamErrorf(key, "unknown key, and nothing says where the data comes from; %s", suggest.Remedy(key, sources))
+		}
+	}
+	return "", errors.New("nothing says where the data comes from; set one of sample, path and generate")
+}
+
+// isOption reports whether any kind of dataset takes the key.
+func isOption(key string) bool {
+	params := FileParams()
+	for _, generator := range Generators() {
+		params = append(params, generator.Params...)
+	}
+	return slices.ContainsFunc(params, func(p algorithms.Param) bool { return p.Name == key })
+}
+
+// then gives the item that a further step makes of this one.
+func (item Item) then(layout array.Layout, step func(*array.Array) (*array.Array, error)) Item {
+	load := item.load
+	item.Layout = layout
+	item.load = func(key uint64) (*array.Array, error) {
+		a, err := load(key)
+		if err != nil {
+			return nil, err
+		}
+		return step(a)
+	}
+	return item
+}
+
+// faultf is a fault of the key for this item, which it names if the dataset may have others.
+func (item Item) faultf(key, format string, args ...any) error {
+	problem := fmt.Sprintf(format, args...)
+	if item.File != "" {
+		problem = item.File + ": " + problem
+	}
+	return &algorithms.ParamError{Param: key, Problem: problem}
+}

@@ -1,0 +1,62 @@
+package datasets
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/clexp/clexp/algorithms"
+	"github.com/clexp/clexp/array"
+)
+
+// pictureParams are the options that samples and files share.
+var pictureParams = []algorithms.Param{
+	{Name: "color", Type: algorithms.Choice, Choices: []string{"grey", "gray", "rgb"}, Help: "grey (Rec. 601; the default for pictures), or rgb for three planes"},
+	{Name: "tile", Type: algorithms.Ints, Range: algorithms.Between(1, array.MaxBytes), Help: "the repeats along each of the last axes, as numpy.tile"},
+	{Name: "crop", Type: algorithms.Ints, Range: algorithms.AtLeast(1), Help: "the sides to keep of the last axes, such as [height, width]"},
+	{Name: "crop_at", Type: algorithms.Ints, Range: algorithms.AtLeast(0), Help: "the first index kept on each cropped axis (the crop is centred otherwise)"},
+	{Name: "normalize", Type: algorithms.Choice, Choices: []string{"none", "unit", "minmax", "zscore"}, Default: "none", Help: "how to rescale the values; true is unit, and false is none"},
+	{Name: "dtype", Type: algorithms.Choice, Choices: array.DTypeNames(), Help: "the type to convert to, without rescaling; for raw binary, the type stored"},
+}
+
+// FileParams declares the options of a dataset with a path.
+func FileParams() []algorithms.Param {
+	return slices.Concat([]algorithms.Param{
+		{Name: "path", Type: algorithms.Text, Help: "a file or a pattern, relative to the spec"},
+		{Name: "key", Type: algorithms.Text, Help: "the name of an array in a .npz file"},
+		{Name: "stack", Type: algorithms.Bool, Default: false, Help: "true to join the files along a new first axis"},
+		{Name: "sha256", Type: algorithms.Text, Help: "the hash of the file, or of all the files end to end"},
+		{Name: "shape", Type: algorithms.Ints, Range: algorithms.AtLeast(1), Help: "the sides of raw binary data"},
+		{Name: "byte_order", Type: algorithms.Choice, Choices: []string{"little", "big"}, Help: "the byte order of raw binary data (little)"},
+		{Name: "offset", Type: algorithms.Int, Range: algorithms.AtLeast(0), Help: "the bytes before raw binary data (0)"},
+	}, pictureParams)
+}
+
+// bindPicture binds options that include pictureParams, and gives each meaning one spelling.
+func bindPicture(declared []algorithms.Param, options map[string]any) (algorithms.Params, error) {
+	if on, ok := options["normalize"].(bool); ok {
+		options = maps.Clone(options)
+		options["normalize"] = map[bool]string{false: "none", true: "unit"}[on]
+	}
+	params, err := algorithms.Bind(declared, options)
+	if params.Choice("color") == "gray" {
+		params["color"] = "grey"
+	}
+	return params, err
+}
+
+// dtypeOption is the dtype that the options name, or else the fallback.
+func dtypeOption(options algorithms.Params, fallback array.DType) array.DType {
+	if dtype, err := array.ParseDType(options.Choice("dtype")); err == nil {
+		return dtype
+	}
+	return fallback
+}
+
+// finished applies the options that follow reading and stacking.
+func (item Item) finished() (Item, error) {
+	item, err := item.windowed()
+	if err != nil {
+		return Item{}, err
+	}
+	return item.converted()
+}

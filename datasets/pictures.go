@@ -1,0 +1,169 @@
+package datasets
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"image"
+	"image/color"
+	"image/jpeg"
+	"image/png"
+	"io"
+
+	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/internal/parallel"
+)
+
+// codec is a picture format that the standard library decodes.
+type codec struct {
+	name   string
+	decode func(io.Reader) (image.Image, error)
+	// ending is the last bytes of a whole file.
+	ending string
+}
+
+var (
+	pngCodec  = codec{"PNG", png.Decode, "IEND\xae\x42\x60\x82"}
+	jpegCodec = codec{"JPEG", jpeg.Decode, "\xff\xd9"}
+)
+
+func fromStart(file *io.SectionReader) *bufio.Reader {
+	return bufio.NewReader(io.NewSectionReader(file, 0, file.Size()))
+}
+
+func inspectPNG(file *io.SectionReader) (content, error) {
+	config, err := png.DecodeConfig(fromStart(file))
+	if err != nil {
+		return content{}, pngCodec.explain(err)
+	}
+	// The decoder reports grey with alpha as colour, and hides the depth; both are in the first chunk.
+	const depthOffset, hasColor = 24, 2
+	var fields [2]byte
+	if _, err := file.ReadAt(fields[:], depthOffset); err != nil {
+		return content{}, err
+	}
+	depth, isColor := fields[0], fields[1]&hasColor != 0
+	dtype := array.Uint8
+	if depth == 16 {
+		dtype = array.Uint16
+	} else if depth == 1 && !isColor {
+		dtype = array.Bool
+	}
+	return pngCodec.content(file, config, dtype, isColor, maxDeflateRatio*8/float64(depth))
+}
+
+func inspectJPEG(file *io.SectionReader) (content, error) {
+	config, err := jpeg.DecodeConfig(fromStart(file))
+	if err != nil {
+		return content{}, jpegCodec.explain(err)
+	}
+	const pixelsPerByte = 8 * 64 // a block of 8×8 takes at least one bit
+	return jpegCodec.content(file, config, array.Uint8, config.ColorModel != color.GrayModel, pixelsPerByte)
+}
+
+// content describes a picture, unless it has more pixels than a file of its size can hold.
+func (c codec) content(file *io.SectionReader, config image.Config, dtype array.DType, isColor bool, pixelsPerByte float64) (content, error) {
+	layout := array.Layout{DType: dtype, Shape: []int{config.Height, config.Width}}
+	if isColor {
+		layout.Shape = []int{3, config.Height, config.Width}
+	}
+	if float64(config.Width)*float64(config.Height) > float64(file.Size())*pixelsPerByte {
+		return content{}, damaged(c.name, fmt.Errorf("%d bytes cannot hold %v", file.Size(), layout))
+	}
+	if err := layout.Check(); err != nil {
+		return content{}, err
+	}
+	read := func() (*array.Array, error) {
+		picture, err := c.decode(fromStart(file))
+		if err != nil {
+			return nil, c.explain(err)
+		}
+		return planesOf(picture, layout)
+	}
+	ending := make([]byte, len(c.ending))
+	if _, err := file.ReadAt(ending, file.Size()-int64(len(ending))); err != nil || string(ending) != c.ending {
+		// It is cut, or has a trailer as some cameras add. Only decoding tells which.
+		if _, err := read(); err != nil {
+			return content{}, err
+		}
+	}
+	return content{layout: layout, isPicture: true, color: isColor, read: read}, nil
+}
+
+func (c codec) explain(err error) error {
+	if _, ok := errors.AsType[jpeg.UnsupportedError](err); ok {
+		return fmt.Errorf("%w; save it as PNG or TIFF", err)
+	}
+	return damaged(c.name, err)
+}
+
+// planesOf copies out a picture's one or three planes, without its alpha.
+func planesOf(picture image.Image, layout array.Layout) (*array.Array, error) {
+	out, err := array.New(layout)
+	if err != nil {
+		return nil, err
+	}
+	width, pixels, at := picture.Bounds().Dx(), planeLen(layout), pixelReader(picture)
+	planes := out.Len() / pixels
+	parallel.Blocks(pixels, blockSize, func(start, end int) {
+		for i := start; i < end; i++ {
+			rgb := at(i%width, i/width)
+			for plane, v := range rgb[:planes] {
+				switch j := plane*pixels + i; out.DType {
+				case array.Uint16:
+					out.Data[2*j], out.Data[2*j+1] = byte(v), byte(v>>8)
+				case array.Bool:
+					out.Data[j] = byte(v >> 15)
+				default:
+					out.Data[j] = byte(v >> 8)
+				}
+			}
+		}
+	})
+	return out, nil
+}
+
+// pixelReader gives 16-bit colours as they are stored: not multiplied by alpha, as image.Image's are.
+func pixelReader(picture image.Image) func(x, y int) [3]uint16 {
+	switch p := picture.(type) {
+	case *image.NRGBA:
+		return func(x, y int) [3]uint16 { c := p.NRGBAAt(x, y); return widen(c.R, c.G, c.B) }
+	case *image.NRGBA64:
+		return func(x, y int) [3]uint16 { c := p.NRGBA64At(x, y); return [3]uint16{c.R, c.G, c.B} }
+	case *image.Paletted:
+		var palette [256][3]uint16
+		for i, entry := range p.Palette {
+			c := color.NRGBAModel.Convert(entry).(color.NRGBA)
+			palette[i] = widen(c.R, c.G, c.B)
+		}
+		return func(x, y int) [3]uint16 { return palette[p.ColorIndexAt(x, y)] }
+	case *image.YCbCr:
+		return smoothChroma(p)
+	}
+	opaque := picture.(image.RGBA64Image) // as is every type of the standard library
+	return func(x, y int) [3]uint16 { c := opaque.RGBA64At(x, y); return [3]uint16{c.R, c.G, c.B} }
+}
+
+func widen(r, g, b uint8) [3]uint16 { return [3]uint16{uint16(r) << 8, uint16(g) << 8, uint16(b) << 8} }
+
+// smoothChroma interpolates halved chroma as libjpeg does, and so Pillow and OpenCV. The standard
+// library repeats it, which differs by tens of levels at coloured edges.
+func smoothChroma(p *image.YCbCr) func(x, y int) [3]uint16 {
+	ratio := p.SubsampleRatio
+	halfWidth := ratio == image.YCbCrSubsampleRatio420 || ratio == image.YCbCrSubsampleRatio422
+	halfHeight := ratio == image.YCbCrSubsampleRatio420 || ratio == image.YCbCrSubsampleRatio440
+	neighbour := func(i, side int, halved bool) int { // a pixel under the second nearest sample
+		if !halved {
+			return i
+		}
+		return min(max(i+2*(i&1)-1, 0), side-1)
+	}
+	return func(x, y int) [3]uint16 {
+		x2, y2 := neighbour(x, p.Rect.Dx(), halfWidth), neighbour(y, p.Rect.Dy(), halfHeight)
+		near, beside, below, far := p.COffset(x, y), p.COffset(x2, y), p.COffset(x, y2), p.COffset(x2, y2)
+		mix := func(c []uint8) uint8 {
+			return uint8((9*int(c[near]) + 3*int(c[beside]) + 3*int(c[below]) + int(c[far]) + 8) / 16)
+		}
+		return widen(color.YCbCrToRGB(p.Y[p.YOffset(x, y)], mix(p.Cb), mix(p.Cr)))
+	}
+}

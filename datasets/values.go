@@ -1,0 +1,90 @@
+package datasets
+
+import (
+	"math"
+
+	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/internal/parallel"
+)
+
+// blockSize is how many elements are held as float64 at a time.
+const blockSize = 1 << 14
+
+// fill makes an array from blocks of float64 values, each given the index of its first element.
+func fill(layout array.Layout, block func(start, end int) []float64) (*array.Array, error) {
+	out, err := array.New(layout)
+	if err != nil {
+		return nil, err
+	}
+	parallel.Blocks(out.Len(), blockSize, func(start, end int) {
+		copy(out.Flat(start, end).Data, array.Of(block(start, end)).Convert(out.DType).Data)
+	})
+	return out, nil
+}
+
+// converted applies normalize and dtype.
+func (item Item) converted() (Item, error) {
+	stored, method := item.Layout.DType, item.Options.Choice("normalize")
+	dtype := stored
+	if method != "none" {
+		dtype = stored.Real()
+	}
+	if !item.Options.Has("shape") { // for raw binary, dtype has named the stored type
+		dtype = dtypeOption(item.Options, dtype)
+	}
+	layout := item.Layout.As(dtype)
+	switch err := layout.Check(); {
+	case err != nil:
+		return Item{}, item.faultf("dtype", "%v", err)
+	case method != "none" && stored.IsComplex():
+		return Item{}, item.faultf("normalize", "complex data has no order to rescale by; remove normalize")
+	case stored.IsComplex() && !dtype.IsComplex():
+		return Item{}, item.faultf("dtype", "%v would drop the imaginary parts; use complex64 or complex128", dtype)
+	case method == "none":
+		return item.then(layout, func(a *array.Array) (*array.Array, error) { return a.Convert(dtype), nil }), nil
+	case !dtype.IsFloat() && !dtype.IsComplex():
+		return Item{}, item.faultf("dtype", "%v cannot hold normalized values; use float32 or float64", dtype)
+	}
+	return item.then(layout, func(a *array.Array) (*array.Array, error) { return normalize(a, method, layout) }), nil
+}
+
+func normalize(a *array.Array, method string, layout array.Layout) (*array.Array, error) {
+	origin, unit := scaleOf(a, method)
+	if unit == 0 {
+		unit = 1 // constant data becomes zeros
+	}
+	return fill(layout, func(start, end int) []float64 {
+		values := a.Flat(start, end).Float64s()
+		for i, v := range values {
+			values[i] = (v - origin) / unit
+		}
+		return values
+	})
+}
+
+// scaleOf gives the value that becomes 0, and the distance that becomes 1.
+func scaleOf(a *array.Array, method string) (origin, unit float64) {
+	if method == "unit" && !a.DType.IsFloat() {
+		_, highest := a.DType.Limits()
+		return 0, highest
+	}
+	lowest, highest, sum, n := math.MaxFloat64, -math.MaxFloat64, 0.0, 0.0
+	eachFinite(a, func(v float64) { lowest, highest, sum, n = min(lowest, v), max(highest, v), sum+v, n+1 })
+	if method != "zscore" || lowest >= highest {
+		return lowest, max(highest-lowest, 0)
+	}
+	mean, squares := sum/n, 0.0
+	eachFinite(a, func(v float64) { squares += float64((v - mean) * (v - mean)) })
+	return mean, math.Sqrt(squares / n)
+}
+
+// eachFinite skips NaN and infinity, so that a masked pixel does not spoil the rest.
+func eachFinite(a *array.Array, visit func(float64)) {
+	for start := 0; start < a.Len(); start += blockSize {
+		for _, v := range a.Flat(start, min(start+blockSize, a.Len())).Float64s() {
+			if math.Abs(v) <= math.MaxFloat64 {
+				visit(v)
+			}
+		}
+	}
+}
