@@ -1,0 +1,161 @@
+package random
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/clexp/clexp/algorithms"
+	"github.com/clexp/clexp/algorithms/internal/cast"
+	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/clrt"
+	"github.com/clexp/clexp/kernels"
+)
+
+// Kind names a kind of noise.
+type Kind string
+
+// The kinds of noise.
+const (
+	Gaussian   Kind = "gaussian"    // adds a normal draw times Sigma, to each part of a complex number
+	SaltPepper Kind = "salt_pepper" // replaces a share Amount of the elements, half by each level
+)
+
+var kinds = []string{string(Gaussian), string(SaltPepper)}
+
+// NoiseOptions choose the noise. Kind is by default Gaussian, and Engine Philox.
+type NoiseOptions struct {
+	Kind          Kind
+	Sigma, Amount float64
+	// Pepper and Salt are by default the ends of an integer input's type. For other input they are
+	// the least and the greatest of 0, 1 and its finite values.
+	Pepper, Salt *float64
+	Engine       Engine
+	Key          uint64
+}
+
+func (o NoiseOptions) resolve(in array.DType) (NoiseOptions, error) {
+	o.Kind, o.Engine = cmp.Or(o.Kind, Gaussian), cmp.Or(o.Engine, Philox)
+	switch {
+	case !(o.Sigma >= 0 && o.Sigma <= math.MaxFloat32):
+		return o, algorithms.ParamErrorf("sigma", "%v is out of range; it must be from 0 to %.2g", o.Sigma, math.MaxFloat32)
+	case !(o.Amount >= 0 && o.Amount <= 1):
+		return o, algorithms.ParamErrorf("amount", "%v is out of range; it must be from 0 to 1", o.Amount)
+	case o.Kind == SaltPepper && in.IsComplex():
+		return o, algorithms.ParamErrorf("kind", "salt_pepper needs real input, not %v; use gaussian", in)
+	}
+	if in.IsInteger() {
+		ends := array.Of([]float64{math.Inf(-1), math.Inf(1)}).Convert(in).Float64s()
+		o.Pepper, o.Salt = cmp.Or(o.Pepper, &ends[0]), cmp.Or(o.Salt, &ends[1])
+	}
+	return o, cmp.Or(checkChoice("kind", o.Kind, kinds), checkChoice("engine", o.Engine, engines))
+}
+
+// stream gives the draws that the noise is made of, one for each real number of the output.
+func (o NoiseOptions) stream() Options {
+	options := Options{Engine: o.Engine, Distribution: Normal, Key: o.Key, Rounds: rounds[o.Engine].usual}
+	if o.Kind == SaltPepper {
+		options.Distribution = Uniform
+	}
+	return options
+}
+
+func noiseOutput(in array.Layout) array.Layout {
+	if in.DType.IsComplex() {
+		return in
+	}
+	return in.As(in.DType.Real())
+}
+
+func valueOr(value *float64, fallback float64) float64 { return *cmp.Or(value, &fallback) }
+
+// NoisePlan adds noise to arrays of one layout.
+type NoisePlan struct {
+	options NoiseOptions
+	input   array.Layout
+	cast    *cast.Input
+	draws   *Plan
+	// levels holds pepper and salt. If they depend on the data, it is the last of the search's passes.
+	levels   *clrt.Array
+	passes   []*clrt.Array
+	extremes *clrt.Kernel
+}
+
+// NewNoisePlan prepares for inputs of the layout in.
+func NewNoisePlan(scope *clrt.Scope, in array.Layout, options NoiseOptions) (*NoisePlan, error) {
+	if err := in.Check(); err != nil {
+		return nil, err
+	}
+	options, err := options.resolve(in.DType)
+	if err != nil {
+		return nil, err
+	}
+	p := &NoisePlan{options: options, input: in}
+	if p.draws, err = newPlan(scope, noiseOutput(in), options.stream(), options.Kind); err != nil {
+		return nil, err
+	}
+	if p.cast, err = cast.NewInput(scope, in, p.Output().DType); err != nil {
+		return nil, err
+	}
+	if options.Kind == SaltPepper {
+		err = p.prepareLevels(scope)
+	}
+	return p, err
+}
+
+// extremesShare is the values that a work-item of the search for levels reduces to a pair.
+const extremesShare = 64
+
+func (p *NoisePlan) prepareLevels(scope *clrt.Scope) (err error) {
+	dtype := p.Output().DType
+	if o := p.options; o.Pepper != nil && o.Salt != nil {
+		p.levels, err = scope.Upload(array.Of([]float64{*o.Pepper, *o.Salt}).Convert(dtype))
+		return err
+	}
+	for count := p.input.Len(); p.levels == nil || count > 2; count = p.levels.Len() {
+		if p.levels, err = scope.NewArray(array.Layout{DType: dtype, Shape: []int{ceilDiv(count, extremesShare), 2}}); err != nil {
+			return err
+		}
+		p.passes = append(p.passes, p.levels)
+	}
+	p.extremes, err = kernels.Kernel(scope.Queue, "random/extremes.cl", "extremes",
+		kernels.Defines{"REAL": dtype, "SHARE": extremesShare, "STRIDED": scope.Device().GPU})
+	return err
+}
+
+func (p *NoisePlan) findLevels(values *clrt.Array) error {
+	q := p.draws.queue
+	for _, pairs := range p.passes {
+		pepper, salt := math.NaN(), math.NaN()
+		if pairs == p.levels {
+			pepper, salt = valueOr(p.options.Pepper, pepper), valueOr(p.options.Salt, salt)
+		}
+		grid := clrt.Grid{Global: pairs.Shape[:1], Local: []int{min(64, q.Device().MaxWorkGroup)}}
+		if err := q.Launch(p.extremes, grid, values, int64(values.Len()), pairs, int64(pairs.Shape[0]),
+			realArgument(pairs.DType, pepper), realArgument(pairs.DType, salt)); err != nil {
+			return err
+		}
+		values = pairs
+	}
+	return nil
+}
+
+// Output is the input's layout, with float32 in place of an integer type or bool.
+func (p *NoisePlan) Output() array.Layout { return p.draws.output }
+
+// Run enqueues the writing of in, with noise, to out. Every run adds the same noise.
+func (p *NoisePlan) Run(in, out *clrt.Array) error {
+	if err := in.Expect("input", p.input); err != nil {
+		return err
+	}
+	in, err := p.cast.Run(in)
+	if err != nil {
+		return err
+	}
+	if p.options.Kind == Gaussian {
+		return p.draws.run(out, in, p.options.Sigma, nil)
+	}
+	if err := p.findLevels(in); err != nil {
+		return err
+	}
+	return p.draws.run(out, in, p.options.Amount, p.levels)
+}

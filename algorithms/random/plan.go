@@ -1,0 +1,155 @@
+package random
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/clrt"
+	"github.com/clexp/clexp/kernels"
+)
+
+// Plan fills arrays of one layout from one place in a stream.
+type Plan struct {
+	queue  *clrt.Queue
+	output array.Layout
+	offset uint64
+	kernel *clrt.Kernel
+	grid   clrt.Grid
+	// source is the engine's arguments, which follow those of sink.h.
+	source []any
+	// If the engine cannot feed the kernel directly, first draws the words into stored.
+	first  *Plan
+	stored *clrt.Array
+}
+
+// NewPlan prepares to draw arrays of the layout out.
+func NewPlan(scope *clrt.Scope, out array.Layout, options Options) (*Plan, error) {
+	return newPlan(scope, out, options, "")
+}
+
+// newPlan makes a plan that adds its values to an input, if it is given a kind of noise.
+func newPlan(scope *clrt.Scope, out array.Layout, options Options, noise Kind) (*Plan, error) {
+	if err := out.Check(); err != nil {
+		return nil, err
+	}
+	options, err := options.resolve(out.DType)
+	if err != nil {
+		return nil, err
+	}
+	defines := kernels.Defines{
+		"REAL": out.DType.Real(), "DOUBLE": out.DType.Real() == array.Float64,
+		"VALUES": valuesFunction(out.DType, options.Distribution),
+	}
+	if noise != "" {
+		defines["NOISE"] = "add_" + noise
+	}
+	p := &Plan{queue: scope.Queue, output: out, offset: options.Offset}
+	switch start, _, _ := options.window(out); {
+	case start%4 != 0:
+		err = p.prepareStored(scope, options, defines)
+	case options.Engine == MTGP:
+		err = p.prepareMTGP(scope, options.Key, defines)
+	default:
+		defines["ENGINE"] = "draw_" + options.Engine
+		defines["PHILOX_ROUNDS"], defines["THREEFRY_ROUNDS"] = options.Rounds, options.Rounds
+		p.source = []any{options.Key, (*clrt.Array)(nil), int64(0)}
+		err = p.prepareCounter(scope, defines)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func valuesFunction(dtype array.DType, distribution Distribution) string {
+	switch {
+	case dtype == array.Bool:
+		return "make_bool"
+	case dtype.IsInteger():
+		return "make_bits"
+	}
+	return fmt.Sprintf("make_%s_%v", distribution, dtype.Real())
+}
+
+// cpuLanes is the width of the CPU schedules' vectors.
+const cpuLanes = 16
+
+func (p *Plan) prepareCounter(scope *clrt.Scope, defines kernels.Defines) (err error) {
+	var lanes, group, chunks int
+	if device := scope.Device(); device.GPU {
+		lanes = 1
+		group = min(scope.Tunable("random.group", 256, 128, 512), device.MaxWorkGroup)
+		chunks = scope.Tunable("random.chunks", 4, 1, 2, 8, 16)
+	} else {
+		lanes, group = cpuLanes, 1
+		chunks = scope.Tunable("random.chunks", 256, 64, 1024)
+	}
+	defines["LANES"], defines["CHUNKS"] = lanes, chunks
+	groups := ceilDiv(int(p.offset%4)+wordsIn(p.output), 4*lanes*chunks*group)
+	p.grid = clrt.Grid{Global: []int{groups * group}, Local: []int{group}}
+	p.kernel, err = kernels.Kernel(scope.Queue, "random/counter.cl", "draw", defines)
+	return err
+}
+
+// prepareStored serves doubles at an odd offset, which straddle the engines' groups of words.
+func (p *Plan) prepareStored(scope *clrt.Scope, options Options, defines kernels.Defines) (err error) {
+	start, lead, words := options.window(p.output)
+	if p.stored, err = scope.NewArray(array.Layout{DType: array.Uint32, Shape: []int{words}}); err != nil {
+		return err
+	}
+	options.Offset, options.Distribution = start, Bits
+	if p.first, err = NewPlan(scope, p.stored.Layout, options); err != nil {
+		return err
+	}
+	defines["ENGINE"] = "draw_stored"
+	p.offset, p.source = uint64(lead), []any{options.Key, p.stored, int64(p.stored.Bytes())}
+	return p.prepareCounter(scope, defines)
+}
+
+func (p *Plan) prepareMTGP(scope *clrt.Scope, key uint64, defines kernels.Defines) error {
+	var generators []uint32
+	for _, set := range mtgpSets {
+		generators = append(generators, slices.Concat([]uint32{set.pos, set.shift1, set.shift2}, set.recursion[:], set.tempering[:], set.seed(key))...)
+	}
+	onDevice, err := scope.Upload(array.Of(generators))
+	if err != nil {
+		return err
+	}
+	lanes, group := cpuLanes, 1
+	if device := scope.Device(); device.GPU && device.MaxWorkGroup >= mtgpBlock {
+		lanes, group = 1, mtgpBlock
+	}
+	defines["LANES"] = lanes
+	p.grid = clrt.Grid{Global: []int{mtgpGenerators * group}, Local: []int{group}}
+	p.source = []any{onDevice, ceilDiv(int(p.offset)+wordsIn(p.output), mtgpGenerators*mtgpBlock)}
+	p.kernel, err = kernels.Kernel(scope.Queue, "random/mtgp.cl", "draw", defines)
+	return err
+}
+
+// Output is the layout of the draws.
+func (p *Plan) Output() array.Layout { return p.output }
+
+// Run enqueues the filling of out. Every run gives the same numbers.
+func (p *Plan) Run(out *clrt.Array) error { return p.run(out, nil, 0, nil) }
+
+func (p *Plan) run(out, in *clrt.Array, strength float64, levels *clrt.Array) error {
+	if err := out.Expect("output", p.output); err != nil {
+		return err
+	}
+	if p.first != nil {
+		if err := p.first.Run(p.stored); err != nil {
+			return err
+		}
+	}
+	sink := []any{out, int64(out.Bytes()), p.offset, in, realArgument(out.DType, strength), levels}
+	return p.queue.Launch(p.kernel, p.grid, append(sink, p.source...)...)
+}
+
+// realArgument gives a number in the precision that data of the given type is computed in.
+func realArgument(dtype array.DType, value float64) any {
+	if dtype.Real() == array.Float64 {
+		return value
+	}
+	return float32(value)
+}

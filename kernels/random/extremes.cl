@@ -1,0 +1,17 @@
+// One pass of the search for the levels of pepper and salt: the least and greatest of 0, 1 and the
+// finite values. Each work-item reduces SHARE values to a pair, and passes repeat until one is left.
+// The values lie together, or with STRIDED a whole launch apart. There are no tunables.
+
+// A level that is not NaN takes the place of the one found.
+kernel void extremes(global const real *restrict in, long count, global real2 *restrict out, long pairs, real pepper, real salt) {
+    long item = get_global_id(0);
+    if (item >= pairs) return;
+    real low = 0, high = 1;
+    for (int k = 0; k < SHARE; k++) {
+        real x = in[min(STRIDED ? item + k * pairs : item * SHARE + k, count - 1)];
+        x = fabs(x) < INFINITY ? x : 0;
+        low = x < low ? x : low;
+        high = x > high ? x : high;
+    }
+    out[item] = (real2)(pepper == pepper ? pepper : low, salt == salt ? salt : high);
+}
