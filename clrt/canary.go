@@ -1,12 +1,9 @@
 package clrt
 
-import (
-	"fmt"
-	"unsafe"
-)
+import "fmt"
 
 const (
-	fenceBytes = 16 << 10 // a multiple of every device's alignment for sub-buffers
+	fenceBytes = 4 * SliceAlignment
 	canary     = 0xA5
 	poison     = 0xFF // a NaN in both float types, and -1
 )
@@ -23,15 +20,13 @@ func (q *Queue) fencedBuffer(bytes int, label string) (*buffer, error) {
 	if err != nil {
 		return nil, err
 	}
-	const byRegion = 0x1220
-	region := [2]uintptr{fenceBytes, uintptr(max(bytes, 1))}
 	var mem uintptr
 	err = q.fillBytes(whole, canary, 0, bytes+2*fenceBytes)
 	if err == nil && bytes > 0 {
 		err = q.fillBytes(whole, poison, fenceBytes, bytes)
 	}
 	if err == nil {
-		mem, err = q.api.create(clCreateSubBuffer, whole, clMemReadWrite, byRegion, uintptr(unsafe.Pointer(&region)))
+		mem, err = q.subBuffer(whole, fenceBytes, max(bytes, 1))
 	}
 	if err != nil {
 		q.api.release(clReleaseMemObject, whole)

@@ -160,3 +160,23 @@ func TestOverrideMustBeAChoice(t *testing.T) {
 		t.Errorf("rows %d, columns %d, knobs %v", rows, columns, s.Knobs())
 	}
 }
+
+func TestSlicesShareTheirArraysMemory(t *testing.T) {
+	for _, canaries := range []bool{false, true} {
+		s := openScope(t, Options{Canaries: canaries})
+		const start = SliceAlignment / 4
+		whole := must(s.Upload(array.Of(make([]int32, start+3))))
+		if err := ramp(s, must(s.Slice(whole, SliceAlignment, ints(2))), 2); err != nil {
+			t.Fatal(err)
+		}
+		if got := array.Values[int32](must(s.Download(whole)))[start-1:]; !slices.Equal(got, []int32{0, 5, 6, 0}) {
+			t.Errorf("got %v", got)
+		}
+		if _, err := s.Slice(whole, SliceAlignment, ints(4)); err == nil {
+			t.Error("a slice reaches past its array")
+		}
+		if s.Release(); len(s.pool.live) != 0 || s.pool.liveBytes != 0 {
+			t.Errorf("%d buffers of %d bytes outlive their scope", len(s.pool.live), s.pool.liveBytes)
+		}
+	}
+}

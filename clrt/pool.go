@@ -11,7 +11,8 @@ type buffer struct {
 	mem      uintptr
 	capacity int
 	users    int
-	fence    *fence // with Options.Canaries
+	fence    *fence  // with Options.Canaries
+	parent   *buffer // of a slice
 }
 
 // pool recycles buffers, since a driver's first touch of new memory is many times slower
@@ -88,6 +89,11 @@ func (q *Queue) recycle(b *buffer) {
 	if b.users--; b.users > 0 || !p.live[b] {
 		return
 	}
+	if b.parent != nil {
+		q.destroy(b)
+		q.recycle(b.parent)
+		return
+	}
 	if b.fence != nil {
 		if p.breach == nil {
 			p.breach = q.inspect(b.fence)
@@ -112,7 +118,9 @@ func (q *Queue) trimPool(keepBytes int) {
 
 func (q *Queue) destroy(b *buffer) {
 	delete(q.pool.live, b)
-	q.pool.liveBytes -= b.capacity
+	if b.parent == nil {
+		q.pool.liveBytes -= b.capacity
+	}
 	q.api.release(clReleaseMemObject, b.mem)
 	if b.fence != nil {
 		q.api.release(clReleaseMemObject, b.fence.whole)
