@@ -7,6 +7,7 @@ import (
 	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/algorithms/convolve"
 	"github.com/clexp/clexp/algorithms/random"
+	"github.com/clexp/clexp/algorithms/warp"
 	"github.com/clexp/clexp/internal/suggest"
 )
 
@@ -16,6 +17,7 @@ func Algorithms() []*algorithms.Algorithm { return slices.Clone(registry) }
 var registry = slices.Concat(
 	convolve.Algorithms(),
 	random.Algorithms(),
+	warp.Algorithms(),
 )
 
 // Find looks an algorithm up by name, in any letter case. The error names the nearest spelling.
