@@ -7,38 +7,38 @@ import (
 )
 
 // A method computes sums directly. Every method adds the same products in the same order.
-type method struct {
-	run func(*clrt.Scope, stencil) (step, error)
-}
-
-var (
-	tiled   = method{run: naiveStep}
-	naive   = method{run: naiveStep}
-	texture = method{run: textureStep}
-)
+type method func(*clrt.Scope, stencil) (step, error)
 
 func (m method) prepare(s *clrt.Scope, p problem) (step, error) {
+	stages, err := m.stages(s, p.passes)
+	if err != nil {
+		return nil, err
+	}
+	return p.chain(s, floating(p.in.DType), stages...)
+}
+
+func (m method) stages(s *clrt.Scope, passes []geometry) ([]stage, error) {
 	var stages []stage
-	for _, g := range p.passes {
+	for _, g := range passes {
 		run, err := m.pass(s, g)
 		if err != nil {
 			return nil, err
 		}
 		stages = append(stages, stage{run, g.sums()})
 	}
-	return p.chain(s, floating(p.in.DType), stages...)
+	return stages, nil
 }
 
 // pass convolves with the two parts of a complex filter apart, so that kernels know real taps only.
 func (m method) pass(s *clrt.Scope, g geometry) (step, error) {
 	if !g.filter.DType.IsComplex() {
-		return m.run(s, newStencil(g, g.filter.Float64s()))
+		return m(s, newStencil(g, g.filter.Float64s()))
 	}
 	var steps [2]step
 	var halves [2]*clrt.Array
 	for i, taps := range splitComplex(g.filter) {
 		var err error
-		if steps[i], err = m.run(s, newStencil(g, taps)); err != nil {
+		if steps[i], err = m(s, newStencil(g, taps)); err != nil {
 			return nil, err
 		}
 		if halves[i], err = s.NewArray(g.sums().As(floating(g.data))); err != nil {

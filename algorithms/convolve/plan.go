@@ -22,9 +22,9 @@ type variant struct {
 
 var (
 	directVariants = []variant{
-		{"tiled", "tiles in registers and local memory, with the last two passes of a separable filter fused", tiled.prepare},
-		{"naive", "one work-item an output, reading global memory", naive.prepare},
-		{"texture", "one work-item an output, reading an image through a sampler", texture.prepare},
+		{"tiled", "tiles in registers and local memory, with the last two passes of a separable filter fused", prepareTiled},
+		{"naive", "one work-item an output, reading global memory", method(naiveStep).prepare},
+		{"texture", "one work-item an output, reading an image through a sampler", method(textureStep).prepare},
 	}
 	denseVariants = slices.Concat(directVariants, []variant{})
 )

@@ -21,6 +21,8 @@ type stencil struct {
 	batch []span
 	// taps holds each filter reversed, in the order in which sums take them: y fastest, then x, then z.
 	taps []float64
+	// separable says that taps is instead a filter for y, then one for x.
+	separable bool
 	// inputs counts the numbers in the data, and imageRows is the side of the axis before its rows.
 	inputs, imageRows int
 
@@ -42,6 +44,13 @@ var unitSpan = span{in: 1, out: 1, taps: 1}
 const maxStep = 8
 
 func newStencil(g geometry, filter []float64) stencil {
+	st := layOut(g)
+	st.taps = st.ordered(filter)
+	return st
+}
+
+// layOut makes all of a stencil but its taps.
+func layOut(g geometry) stencil {
 	st := stencil{z: unitSpan, y: unitSpan, x: unitSpan, step: 1, imageRows: 1,
 		real: g.data.Real(), complex: g.data.IsComplex(), mode: g.mode, cval: g.cval}
 	st.inputs = g.input().Bytes() / st.real.Size()
@@ -72,7 +81,6 @@ func newStencil(g geometry, filter []float64) stencil {
 			st.imageRows = s.in
 		}
 	}
-	st.taps = st.ordered(filter)
 	return st
 }
 

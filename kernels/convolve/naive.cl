@@ -9,7 +9,7 @@
 #if IMAGE_RANK == 0
 
 typedef index place;
-#define DATA global const real *restrict
+#define DATA global const real *
 INLINE place place_of(DATA in, index offset) { return offset; }
 INLINE place along_row(int column) { return column; }
 INLINE real fetch(DATA in, place at) { return in[at]; }

@@ -9,6 +9,7 @@
 #include "border.h"
 
 typedef INDEX index;
+typedef CONCAT(INDEX, 4) index4;
 
 // Output n of an axis reads the samples from n + first on.
 typedef struct {

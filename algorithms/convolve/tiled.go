@@ -1,0 +1,148 @@
+package convolve
+
+import (
+	"slices"
+
+	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/clrt"
+	"github.com/clexp/clexp/kernels"
+)
+
+// A schedule places a stencil on a device: a kernel, and how to launch it.
+type schedule struct {
+	kernel  string
+	defines kernels.Defines
+	grid    clrt.Grid
+	// rows is the height of a tile, and args are the kernel's arguments after the row table.
+	rows int
+	args []any
+}
+
+// prepareTiled is the method tiledStep, but fuses the last two passes where it can.
+func prepareTiled(s *clrt.Scope, p problem) (step, error) {
+	passes := p.passes
+	var last []stage
+	if st, ok := fuse(passes); ok {
+		if sc, ok := separableSchedule(s, st); ok {
+			run, err := sc.step(s, st)
+			if err != nil {
+				return nil, err
+			}
+			passes, last = passes[:len(passes)-2], []stage{{run, p.sums()}}
+		}
+	}
+	stages, err := method(tiledStep).stages(s, passes)
+	if err != nil {
+		return nil, err
+	}
+	return p.chain(s, floating(p.in.DType), append(stages, last...)...)
+}
+
+// fuse makes one separable stencil of the last two passes, if they run down columns and along rows.
+func fuse(passes []geometry) (stencil, bool) {
+	if len(passes) < 2 {
+		return stencil{}, false
+	}
+	down, along := passes[len(passes)-2], passes[len(passes)-1]
+	isConvolved := func(a axis) bool { return a.convolved }
+	y, x := slices.IndexFunc(down.axes, isConvolved), slices.IndexFunc(along.axes, isConvolved)
+	if y > x || down.filter.DType.IsComplex() || along.filter.DType.IsComplex() {
+		return stencil{}, false
+	}
+	both := down
+	both.axes = slices.Clone(down.axes)
+	both.axes[x] = along.axes[x]
+	st := layOut(both)
+	st.separable, st.taps = true, slices.Concat(along.filter.Float64s(), down.filter.Float64s())
+	slices.Reverse(st.taps)
+	return st, st.y.taps > 1 && st.x.taps > 1
+}
+
+func tiledStep(s *clrt.Scope, st stencil) (step, error) {
+	choose := denseSchedule
+	if st.y.taps == 1 || st.x.taps == 1 && st.z.taps == 1 {
+		choose = separableSchedule
+	}
+	sc, ok := choose(s, st)
+	if !ok {
+		sc = columnsSchedule(s, st)
+	}
+	return sc.step(s, st)
+}
+
+// separableSchedule takes a separable stencil, or one with a single filtered axis. Like
+// denseSchedule, it reports false where a tile does not suit the filter.
+func separableSchedule(s *clrt.Scope, st stencil) (schedule, bool) {
+	if s.Device().GPU {
+		return separableOnGPU(s, st)
+	}
+	return separableOnCPU(s, st)
+}
+
+func denseSchedule(s *clrt.Scope, st stencil) (schedule, bool) {
+	if s.Device().GPU {
+		return denseOnGPU(s, st)
+	}
+	return denseOnCPU(s, st)
+}
+
+// columnsSchedule takes any stencil that is not separable.
+func columnsSchedule(s *clrt.Scope, st stencil) schedule {
+	rows := s.Tunable("convolve.columns.rows", 16, 8, 32)
+	if st.y.out <= 4 {
+		rows = 4
+	}
+	items := st.width() * ceilDiv(st.y.out, rows) * st.z.out * st.volumes()
+	return schedule{kernel: "columns", defines: kernels.Defines{"TAPS_Y": st.y.taps}, grid: flatGrid(s, items), rows: rows}
+}
+
+func (sc schedule) step(s *clrt.Scope, st stencil) (step, error) {
+	sc.defines["ROWS"] = sc.rows
+	if device := s.Device(); device.GPU && len(st.taps)*st.real.Size() <= device.ConstantMemory/2 {
+		sc.defines["TAP_SPACE"] = "constant"
+	}
+	k, err := st.build(s, sc.kernel, sc.defines)
+	if err != nil {
+		return nil, err
+	}
+	var table *clrt.Array
+	if sc.defines["TAPS_Y"] != 0 {
+		if table, err = s.Upload(st.rowTable(sc.rows)); err != nil {
+			return nil, err
+		}
+	}
+	args := append([]any{table}, sc.args...)
+	return func(in, out *clrt.Array) error { return k.launch(sc.grid, in, out, args...) }, nil
+}
+
+// rowTable is the table that kernels/convolve/column.h describes, for tiles of so many rows.
+func (st stencil) rowTable(rows int) *array.Array {
+	offsets := slices.Repeat([]int64{outside}, roundUp(roundUp(st.y.out, rows)+st.y.taps-1, 4))
+	for position := range st.y.out + st.y.taps - 1 {
+		if row := st.mode.index(position+st.y.first, st.y.in); row != outside {
+			offsets[position] = int64(row * st.y.inStride)
+		}
+	}
+	return array.Of(offsets).Convert(st.indexType())
+}
+
+// halo counts the columns that a tile reads beyond those it makes.
+func (st stencil) halo() int { return (st.x.taps - 1) * st.step }
+
+// verticalTaps is the separable kernels' TAPS_Y: 0 where they leave columns unfiltered.
+func (st stencil) verticalTaps() int {
+	if st.y.taps == 1 {
+		return 0
+	}
+	return st.y.taps
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+func roundUp(a, b int) int { return ceilDiv(a, b) * b }
+
+// evenShare cuts total into as few parts as are at most limit, each a multiple of unit, and gives
+// the least size that does so.
+func evenShare(total, limit, unit int) int {
+	return roundUp(ceilDiv(total, ceilDiv(total, limit/unit*unit)), unit)
+}

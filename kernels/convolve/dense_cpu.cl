@@ -1,0 +1,74 @@
+// A dense filter on a CPU. For each plane under the filter, a strip is copied to local memory with
+// its borders, and added to the strip's sums. strip.h has the launch geometry.
+//
+// Tunables: ROWS, STRIP (a multiple of 16), band and streams.
+
+#include "strip.h"
+
+#define LINES (ROWS + TAPS_Y - 1)
+
+// Copies a strip of the plane at `in`, or of constants if the plane lies `beyond` an edge.
+INLINE void fill_lines(local real *lines, global const real *in, bool beyond, stencil s, global const index *rows,
+                       int x, int columns, real cval) {
+    const inside part = inside_of(s.x, x, columns);
+    for (int r = 0; r < LINES; r++) {
+        bool constant_row = beyond || rows[r] < 0;
+        global const real *row = in + rows[r] + part.shift;
+        for (int next = part.begin; next < part.end; next += LANES) {
+            int c = min(next, part.end - LANES);
+            STORE(local, lines + r * PITCH + c, constant_row ? constants_at(x + c, cval) : LOAD(global, row + c));
+        }
+    }
+    for (int c = part.begin > 0 ? 0 : part.end; c < columns; c = c + 1 == part.begin ? part.end : c + 1) {
+        int from = beyond ? -1 : source_column(s.x, x + c, STEP, s.mode);
+        for (int r = 0; r < LINES; r++) lines[r * PITCH + c] = (from | rows[r]) < 0 ? constant_at(x + c, cval) : in[rows[r] + from];
+    }
+}
+
+// Adds one plane of taps to ROWS vectors, through a window of rows that slides in registers.
+INLINE void add_plane(real16 sums[ROWS], local const real *lines, global const real *taps) {
+#pragma unroll 1
+    for (int kx = 0; kx < TAPS_X; kx++, lines += STEP, taps += TAPS_Y) {
+        real16 window[LINES];
+#pragma unroll
+        for (int r = 0; r < ROWS - 1; r++) window[r] = LOAD(local, lines + r * PITCH);
+#pragma unroll
+        for (int k = 0; k < TAPS_Y; k++) {
+            window[k + ROWS - 1] = LOAD(local, lines + (k + ROWS - 1) * PITCH);
+#pragma unroll
+            for (int r = 0; r < ROWS; r++) sums[r] = fma((real16)taps[k], window[r + k], sums[r]);
+        }
+    }
+}
+
+kernel void dense_cpu(global const real *restrict in, STENCIL_ARGUMENTS, global const index *restrict rows,
+                      int panel, int band, int streams) {
+    local real16 vectors[LINES * PITCH / LANES], results[ROWS][STRIP / LANES];
+    local real *lines = (local real *)vectors;
+    const share own = own_share(s, inner, panel, band);
+    in += own.at.in, taps += own.at.taps;
+    for (int y = own.y; y < own.y_end; y += ROWS) {
+        for (int x = own.x; x < own.x_end; x += STRIP) {
+            int columns = min(STRIP, own.x_end - x);
+            for (int kz = 0; kz < s.z.taps; kz++) {
+                int from_z = source_sample(s.z, own.z + kz, s.mode);
+                global const real *plane = in + max(from_z, 0) * s.z.in_stride;
+                fill_lines(lines, plane, from_z < 0, s, rows + y, x, columns + HALO, cval);
+                for (int v = 0; v * LANES < columns; v++) {
+                    real16 sums[ROWS];
+#pragma unroll
+                    for (int r = 0; r < ROWS; r++) sums[r] = kz > 0 ? results[r][v] : 0;
+#if AHEAD
+#pragma unroll
+                    for (int r = 0; r < ROWS; r++) PREFETCH(plane + rows[y + TAPS_Y - 1 + r] + x + v * LANES + AHEAD);
+#endif
+                    add_plane(sums, lines + v * LANES, taps + kz * TAPS_X * TAPS_Y);
+#pragma unroll
+                    for (int r = 0; r < ROWS; r++) results[r][v] = CANONICAL(sums[r]);
+                }
+            }
+            for (int r = 0; r < min(ROWS, own.y_end - y); r++)
+                store_row(out, own.at.out + own.z * s.z.out_stride + (y + r) * s.y.out_stride + x, (local real *)results[r], columns, streams);
+        }
+    }
+}

@@ -1,0 +1,74 @@
+// What the CPU kernels share. A work-group is one work-item, which makes a panel of `panel`
+// columns by `band` rows, a strip of at most STRIP columns by ROWS rows at a time, so that the strip
+// stays in the first cache. Items run through columns, rows, planes and volumes, in that order.
+//
+// `rows` is the table that column.h describes.
+
+#include "stencil.h"
+
+#define LANES 16
+#define HALO ((TAPS_X - 1) * STEP)
+// A local row holds a strip with its halo, and room for a vector that overhangs.
+#define PITCH ((STRIP + HALO + 2 * LANES - 1) / LANES * LANES)
+
+// vload16 may go lane by lane, where this type makes one unaligned access.
+typedef real16 __attribute__((aligned(sizeof(real)))) loose16;
+#define LOAD(space, pointer) (*(space const loose16 *)(pointer))
+#define STORE(space, pointer, value) (*(space loose16 *)(pointer) = (value))
+
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define STREAM(pointer, value) __builtin_nontemporal_store(value, (global real16 *)(pointer))
+#define PREFETCH(pointer) __builtin_prefetch((const void *)(size_t)(pointer), 0, 2)
+#else
+#define STREAM(pointer, value) STORE(global, pointer, value)
+#define PREFETCH(pointer)
+#endif
+
+typedef struct {
+    int x, x_end, y, y_end, z;
+    offsets at;
+} share;
+
+INLINE share own_share(stencil s, global const span *inner, int panel, int band) {
+    index item = get_global_id(0);
+    int width = s.x.out * STEP;
+    share own;
+    own.x = take_digit(&item, (width + panel - 1) / panel) * panel;
+    own.y = take_digit(&item, (s.y.out + band - 1) / band) * band;
+    own.z = take_digit(&item, s.z.out);
+    own.x_end = min(own.x + panel, width);
+    own.y_end = min(own.y + band, (int)s.y.out);
+    own.at = volume_offsets(s, inner, item);
+    return own;
+}
+
+// The part of a strip's columns that is read straight from the data, a vector at a time: none if
+// that would be less than one. Column c of the strip is then column c + shift of the data.
+typedef struct {
+    int begin, end, shift;
+} inside;
+
+INLINE inside inside_of(span axis, int x, int columns) {
+    int shift = x + axis.first * STEP;
+    inside part = {max(-shift, 0), min(columns, (int)axis.in * STEP - shift), shift};
+    if (part.end - part.begin < LANES) part.begin = part.end = 0;
+    return part;
+}
+
+// The constant for a vector that begins at a column.
+INLINE real16 constants_at(int column, real cval) {
+    real2 pair = (real2)(constant_at(column, cval), constant_at(column + 1, cval));
+    return (real16)(pair, pair, pair, pair, pair, pair, pair, pair);
+}
+
+// Copies sums to out + at. Streaming passes the caches by, which saves reading what is overwritten.
+INLINE void store_row(global real *out, index at, local const real *sums, int count, int streams) {
+    out += at;
+    int c = 0;
+    if (streams) {
+        for (int head = min(count, (int)(-at & (LANES - 1))); c < head; c++) out[c] = sums[c];
+        for (; c + LANES <= count; c += LANES) STREAM(out + c, LOAD(local, sums + c));
+    }
+    for (; c + LANES <= count; c += LANES) STORE(global, out + c, LOAD(local, sums + c));
+    for (; c < count; c++) out[c] = sums[c];
+}
