@@ -7,6 +7,7 @@ import (
 	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/algorithms/convolve"
 	"github.com/clexp/clexp/algorithms/random"
+	"github.com/clexp/clexp/algorithms/sift"
 	"github.com/clexp/clexp/algorithms/warp"
 	"github.com/clexp/clexp/internal/suggest"
 )
@@ -17,6 +18,7 @@ func Algorithms() []*algorithms.Algorithm { return slices.Clone(registry) }
 var registry = slices.Concat(
 	convolve.Algorithms(),
 	random.Algorithms(),
+	sift.Algorithms(),
 	warp.Algorithms(),
 )
 

@@ -1,0 +1,75 @@
+package sift
+
+import (
+	"github.com/clexp/clexp/algorithms/internal/primitives"
+	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/clrt"
+	"github.com/clexp/clexp/kernels"
+)
+
+// describer turns peaks into features, one for each dominant direction.
+type describer struct {
+	*pyramid
+	orient, describe patchKernel
+	compaction       *primitives.Scan
+}
+
+// patchKernel gives each peak or keypoint a work-group.
+type patchKernel struct {
+	*clrt.Kernel
+	group int
+}
+
+func newDescriber(p *pyramid) (d *describer, err error) {
+	d = &describer{pyramid: p}
+	if d.orient, err = d.newKernel("orient", p.defines()); err != nil {
+		return nil, err
+	}
+	defines := p.defines()
+	defines["GLOH"] = p.options.Descriptor == GLOH
+	if d.describe, err = d.newKernel("describe", defines); err != nil {
+		return nil, err
+	}
+	d.compaction, err = primitives.NewCompaction(p.scope)
+	return d, err
+}
+
+func (d *describer) newKernel(name string, defines kernels.Defines) (patchKernel, error) {
+	group, team := 1, 1
+	if device := d.scope.Device(); device.GPU {
+		group = primitives.GroupSize(device, d.scope.Tunable("sift."+name+"_group", 64, 32, 128))
+		team = min(group, d.scope.Tunable("sift."+name+"_team", 8, 2, 4, 16))
+	}
+	defines["GROUP"], defines["TEAM"], defines["ANGLE_BINS"] = group, team, angleBins
+	kernel, err := kernels.Kernel(d.scope.Queue, "sift/"+name+".cl", name, defines)
+	return patchKernel{kernel, group}, err
+}
+
+func (d *describer) launch(kernel patchKernel, count int, peaks *clrt.Array, args ...any) error {
+	o := d.options
+	shared := []any{d.samples, d.table, peaks, o.Layers, d.real(o.Sigma), d.real(o.IntensityScale)}
+	return d.scope.Launch(kernel.Kernel, primitives.Groups(count, kernel.group), append(shared, args...)...)
+}
+
+// describePeaks gives features in the order of their peaks. It waits for their number.
+func (d *describer) describePeaks(scratch *clrt.Scope, peaks *clrt.Array) (Features, error) {
+	perSlot := primitives.Ints(peaks.Len() * angleBins / 2)
+	arrays, err := scratch.NewArrays(perSlot, perSlot, perSlot.As(array.Float32))
+	if err != nil {
+		return Features{}, err
+	}
+	used, slots, angles := arrays[0], arrays[1], arrays[2]
+	if err := d.launch(d.orient, peaks.Len(), peaks, used, angles); err != nil {
+		return Features{}, err
+	}
+	count, err := scanAndCount(scratch, d.compaction, used, slots)
+	if err != nil {
+		return Features{}, err
+	}
+	o := d.options
+	f, err := newFeatures(scratch, count, d.samples.DType, o.Descriptor)
+	if err != nil {
+		return Features{}, err
+	}
+	return f, d.launch(d.describe, count, peaks, slots, angles, d.real(o.firstStep()), d.real(o.origin()), f.Keypoints, f.Descriptors, f.Planes)
+}

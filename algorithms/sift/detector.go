@@ -1,0 +1,77 @@
+package sift
+
+import (
+	"cmp"
+
+	"github.com/clexp/clexp/algorithms/internal/primitives"
+	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/clrt"
+	"github.com/clexp/clexp/kernels"
+)
+
+// detector lists the refined extrema of a pyramid.
+type detector struct {
+	*pyramid
+	mark, list            *clrt.Kernel
+	scan                  *primitives.Scan
+	marks, counts, starts *clrt.Array
+}
+
+func newDetector(p *pyramid) (*detector, error) {
+	d, defines := &detector{pyramid: p}, p.defines()
+	defines["TEAM"], defines["MARGIN"], defines["BLOCK"] = p.rows.team, margin, layerAlignment
+	program, err := kernels.Build(p.scope.Queue, "sift/peaks.cl", defines)
+	if err != nil {
+		return nil, err
+	}
+	if d.mark, err = program.Kernel("mark_peaks"); err != nil {
+		return nil, err
+	}
+	if d.list, err = program.Kernel("list_peaks"); err != nil {
+		return nil, err
+	}
+	if d.scan, err = primitives.NewScan(p.scope); err != nil {
+		return nil, err
+	}
+	blocks := primitives.Ints(p.elements / layerAlignment)
+	arrays, err := p.scope.NewArrays(primitives.Ints(p.elements/32), blocks, blocks)
+	if err != nil {
+		return nil, err
+	}
+	d.marks, d.counts, d.starts = arrays[0], arrays[1], arrays[2]
+	return d, nil
+}
+
+// findPeaks gives the peaks' indices in the pyramid, ascending. It waits for their number.
+func (d *detector) findPeaks(scratch *clrt.Scope) (*clrt.Array, error) {
+	if err := cmp.Or(scratch.Fill(d.marks, 0), scratch.Fill(d.counts, 0)); err != nil {
+		return nil, err
+	}
+	o := d.options
+	for number, l := range d.levels {
+		rows := d.planes * l.height
+		err := scratch.Launch(d.mark, d.rows.grid(rows), d.samples, d.table, number, rows, o.Layers,
+			d.real(o.IntensityScale), d.real(o.minDifference()), d.real(o.minScore()), d.real(o.maxCurvature()), d.marks, d.counts)
+		if err != nil {
+			return nil, err
+		}
+	}
+	count, err := scanAndCount(scratch, d.scan, d.counts, d.starts)
+	if err != nil {
+		return nil, err
+	}
+	peaks, err := scratch.NewArray(array.Layout{DType: array.Uint32, Shape: []int{count}})
+	if err != nil {
+		return nil, err
+	}
+	grid := clrt.Grid{Global: d.counts.Shape, Local: []int{d.rows.group}}
+	return peaks, scratch.Launch(d.list, grid, d.marks, d.counts, d.starts, d.counts.Len(), peaks)
+}
+
+// scanAndCount runs a scan or a compaction, and waits for its total.
+func scanAndCount(scope *clrt.Scope, scan *primitives.Scan, in, out *clrt.Array) (int, error) {
+	if err := scan.Run(in, out); err != nil {
+		return 0, err
+	}
+	return primitives.ReadCount(scope.Queue, scan.Total())
+}

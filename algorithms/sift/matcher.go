@@ -1,0 +1,107 @@
+package sift
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/clexp/clexp/algorithms/internal/primitives"
+	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/clrt"
+	"github.com/clexp/clexp/kernels"
+)
+
+// ratioBits follow the point in the square of the ratio; its product with a distance fits 63 bits.
+const ratioBits = 36
+
+// Matcher pairs features by their descriptors.
+type Matcher struct {
+	scratch        *clrt.Scope
+	length, group  int
+	ratioSquared   int64
+	search, decide *clrt.Kernel
+	compaction     *primitives.Scan
+	gather         *primitives.Gather
+}
+
+// NewMatcher prepares to match descriptors of one kind. A feature matches its nearest neighbour if
+// their distance is less than ratio times that to the second nearest.
+func NewMatcher(scope *clrt.Scope, kind Descriptor, ratio float64) (*Matcher, error) {
+	if _, err := ratioParam.Parse(ratio); err != nil {
+		return nil, err
+	}
+	m := &Matcher{scratch: scope.Child(), length: kind.length(), group: primitives.GroupSize(scope.Device(), 64), ratioSquared: fixedSquare(ratio)}
+	program, err := kernels.Build(scope.Queue, "sift/match.cl", kernels.Defines{"LENGTH": m.length, "PACKED": scope.Device().GPU, "RATIO_BITS": ratioBits})
+	if err != nil {
+		return nil, err
+	}
+	if m.search, err = program.Kernel("search"); err != nil {
+		return nil, err
+	}
+	if m.decide, err = program.Kernel("decide"); err != nil {
+		return nil, err
+	}
+	if m.compaction, err = primitives.NewCompaction(scope); err != nil {
+		return nil, err
+	}
+	m.gather, err = primitives.NewGather(scope)
+	return m, err
+}
+
+// fixedSquare rounds down, so that distances in exactly the ratio do not match.
+func fixedSquare(ratio float64) int64 { return int64(math.Ldexp(ratio*ratio, ratioBits)) }
+
+// Run gives N×2 int32, a row of f and its match in other, in the order of f. Features of stacks
+// match within the same plane. The result is valid until the next Run, which waits for N.
+func (m *Matcher) Run(f, other Features) (*clrt.Array, error) {
+	if err := cmp.Or(m.check(f), m.check(other)); err != nil {
+		return nil, err
+	}
+	if (f.Planes == nil) != (other.Planes == nil) {
+		return nil, errors.New("the features of a stack cannot be matched with those of one picture")
+	}
+	m.scratch.Release()
+	count, otherCount := f.Descriptors.Shape[0], other.Descriptors.Shape[0]
+	chunks := m.chunks(count, otherCount)
+	arrays, err := m.scratch.NewArrays(primitives.Ints(chunks, count, 3), primitives.Ints(count, 2), primitives.Ints(count), primitives.Ints(count))
+	if err != nil {
+		return nil, err
+	}
+	found, pairs, accepted, kept := arrays[0], arrays[1], arrays[2], arrays[3]
+	err = cmp.Or(
+		m.scratch.Launch(m.search, clrt.Grid{Global: []int{count, chunks}, Local: []int{m.group, 1}},
+			f.Descriptors, f.Planes, count, other.Descriptors, other.Planes, otherCount, found),
+		m.scratch.Launch(m.decide, clrt.Grid{Global: []int{count}, Local: []int{m.group}}, found, count, chunks, m.ratioSquared, pairs, accepted))
+	if err != nil {
+		return nil, err
+	}
+	if count, err = scanAndCount(m.scratch, m.compaction, accepted, kept); err != nil {
+		return nil, err
+	}
+	matches, err := m.scratch.NewArray(primitives.Ints(count, 2))
+	if err != nil {
+		return nil, err
+	}
+	return matches, m.gather.Run(pairs, kept, matches)
+}
+
+func (m *Matcher) check(f Features) error {
+	d := f.Descriptors
+	if d == nil || d.DType != array.Uint8 || d.Rank() != 2 || d.Shape[1] != m.length {
+		return fmt.Errorf("the matcher was prepared for descriptors of N×%d uint8", m.length)
+	}
+	if f.Planes != nil {
+		return f.Planes.Expect("list of planes", primitives.Ints(d.Shape[0]))
+	}
+	return nil
+}
+
+// chunks is how many work-items share the search for one feature: enough to fill a GPU.
+func (m *Matcher) chunks(count, otherCount int) int {
+	const itemsPerUnit, leastRows = 4096, 32
+	if device := m.scratch.Device(); device.GPU {
+		return max(1, min(device.ComputeUnits*itemsPerUnit/max(count, m.group), otherCount/leastRows))
+	}
+	return 1
+}

@@ -1,0 +1,140 @@
+package sift
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/clexp/clexp/algorithms"
+	"github.com/clexp/clexp/array"
+)
+
+// feature is one row of the outputs.
+type feature struct {
+	x, y, score, angle, size float64
+	descriptor               []uint8
+}
+
+func reference(call algorithms.Call, operands algorithms.Operands[*array.Array]) ([]*array.Array, error) {
+	o, in := optionsOf(call.Params), operands.Input[0]
+	space, err := o.spaceOf(in.Layout)
+	if err != nil {
+		return nil, err
+	}
+	var keypoints []float64
+	var descriptors []uint8
+	var planes []int32
+	for plane, values := range slices.Collect(slices.Chunk(in.Float64s(), space.picture.area())) {
+		for _, f := range o.features(o.scaleSpace(space, image{space.picture, values})) {
+			keypoints = append(keypoints, f.x, f.y, f.score, f.angle, f.size)
+			descriptors = append(descriptors, f.descriptor...)
+			planes = append(planes, int32(plane))
+		}
+	}
+	outputs := []*array.Array{
+		array.Of(keypoints, len(planes), keypointColumns).Convert(in.DType.Real()),
+		array.Of(descriptors, len(planes), o.Descriptor.length()),
+	}
+	if in.Rank() > 2 {
+		outputs = append(outputs, array.Of(planes))
+	}
+	return outputs, nil
+}
+
+func (o Options) features(octaves []octave) (features []feature) {
+	step := o.firstStep()
+	for _, layers := range octaves {
+		for _, p := range o.peaks(layers) {
+			scale := o.Sigma * math.Exp2((float64(p.at[2])+p.offset[2])/float64(o.Layers))
+			around := patch{layers[p.at[2]], p.at[0], p.at[1], scale}
+			for _, theta := range around.orientations(o.Style) {
+				features = append(features, feature{
+					x:          (float64(p.at[0])+p.offset[0])*step + o.origin(),
+					y:          (float64(p.at[1])+p.offset[1])*step + o.origin(),
+					score:      p.score,
+					angle:      wrap(360-theta*180/math.Pi, 360),
+					size:       2 * scale * step,
+					descriptor: around.describe(o.Descriptor, theta),
+				})
+			}
+		}
+		step *= 2
+	}
+	slices.SortStableFunc(features, func(a, b feature) int {
+		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.y, b.y), cmp.Compare(a.x, b.x), cmp.Compare(a.angle, b.angle))
+	})
+	return features
+}
+
+type image struct {
+	size
+	values []float64
+}
+
+func newImage(s size, value func(x, y int) float64) image {
+	values := make([]float64, s.area())
+	for i := range values {
+		values[i] = value(i%s.width, i/s.width)
+	}
+	return image{s, values}
+}
+
+func (m image) at(x, y int) float64 { return m.values[y*m.width+x] }
+
+// interpolate reads between samples; beyond the edge it reads the edge.
+func (m image) interpolate(x, y float64) float64 {
+	x, y = min(max(x, 0), float64(m.width-1)), min(max(y, 0), float64(m.height-1))
+	along := func(row float64) float64 {
+		left, right := m.at(int(x), int(row)), m.at(int(math.Ceil(x)), int(row))
+		return left + (x-math.Floor(x))*(right-left)
+	}
+	upper, lower := along(math.Floor(y)), along(math.Ceil(y))
+	return upper + (y-math.Floor(y))*(lower-upper)
+}
+
+// scaleSpace gives the Gaussian layers of each octave.
+func (o Options) scaleSpace(s space, picture image) (octaves []octave) {
+	for i, level := range s.levels {
+		picture = o.resize(picture, level.size)
+		if i == 0 {
+			picture = o.blur(picture, s.blurs[0].Float64s())
+		}
+		layers := octave{picture}
+		for l, taps := range s.blurs[1:] {
+			layers = append(layers, o.blur(layers[l], taps.Float64s()))
+		}
+		octaves, picture = append(octaves, layers), layers[o.Layers]
+	}
+	return octaves
+}
+
+func (o Options) resize(m image, to size) image {
+	if to == m.size {
+		return m
+	}
+	stepX, shift := o.resampling(m.width, to.width)
+	stepY, _ := o.resampling(m.height, to.height)
+	return newImage(to, func(x, y int) float64 { return m.interpolate(float64(x)*stepX+shift, float64(y)*stepY+shift) })
+}
+
+func (o Options) blur(m image, taps []float64) image {
+	// A pass filters the rows and transposes, so two of them filter both axes.
+	for range 2 {
+		rows := m
+		m = newImage(size{rows.width, rows.height}, func(y, x int) (sum float64) {
+			for k, tap := range taps {
+				if i := x + k - len(taps)/2; i >= 0 && i < rows.width {
+					sum += tap * rows.at(i, y)
+				} else if o.Style == Lowe {
+					i = int(wrap(float64(i), float64(2*rows.width-2)))
+					sum += tap * rows.at(min(i, 2*rows.width-2-i), y)
+				}
+			}
+			return sum
+		})
+	}
+	return m
+}
+
+// wrap is value mod period, from 0 up to but not including the period.
+func wrap(value, period float64) float64 { return math.Mod(math.Mod(value, period)+period, period) }

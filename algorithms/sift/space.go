@@ -1,0 +1,61 @@
+package sift
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/clexp/clexp/algorithms/internal/primitives"
+	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/clrt"
+)
+
+// size is the shape of a picture.
+type size struct{ height, width int }
+
+func (s size) area() int { return s.height * s.width }
+
+// level is an octave's size, and its place in the one array that holds every layer.
+type level struct {
+	size
+	start, stride int
+}
+
+// space lays out the Gaussian scale space of a stack of pictures.
+type space struct {
+	picture size
+	planes  int
+	// blurs make each layer of an octave.
+	blurs []*array.Array
+	// levels are the octaves that have pixels inside their margin.
+	levels   []level
+	elements int
+}
+
+// layerAlignment, in elements of either precision, lets each layer be a slice.
+const layerAlignment = clrt.SliceAlignment / 4
+
+func (o Options) spaceOf(in array.Layout) (s space, err error) {
+	if in.Rank() < 2 || in.Len() == 0 || in.DType.IsComplex() {
+		return s, fmt.Errorf("sift needs a real picture with two or more axes, not %v", in)
+	}
+	s.picture = size{in.Shape[in.Rank()-2], in.Shape[in.Rank()-1]}
+	s.planes = in.Len() / s.picture.area()
+	if s.blurs, err = o.blurs(); err != nil {
+		return s, err
+	}
+	next := s.picture
+	if o.Double {
+		next = size{2 * next.height, 2 * next.width}
+	}
+	for ; min(next.height, next.width) > 2*margin; next = (size{next.height / 2, next.width / 2}) {
+		stride := primitives.CeilDiv(s.planes*next.area(), layerAlignment) * layerAlignment
+		s.levels = append(s.levels, level{next, s.elements, stride})
+		s.elements += len(s.blurs) * stride
+	}
+	if s.elements > math.MaxUint32 {
+		return s, fmt.Errorf("the pyramid of %v has %d samples, and at most 2³² fit; %s", in, s.elements, smallerPyramid)
+	}
+	return s, nil
+}
+
+const smallerPyramid = "split the input, or use fewer layers or double = false"

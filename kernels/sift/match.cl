@@ -1,0 +1,82 @@
+// Matches descriptors of LENGTH bytes by brute force, with exact whole-number distances.
+//
+// In search, work-item (i, c) compares descriptor i of the input with chunk c of the other list.
+// In decide, work-item i joins the chunks and applies the ratio test. `planes` and `other_planes`
+// are null unless both lists stem from stacks of pictures; they ascend.
+
+// The two least squared distances, and the row that has the first.
+typedef struct {
+    int first, second, row;
+} nearest;
+
+#define NOTHING ((nearest){INT_MAX, INT_MAX, -1})
+
+INLINE nearest join(nearest a, nearest b) {
+    return (nearest){min(a.first, b.first), min(max(a.first, b.first), min(a.second, b.second)), b.first < a.first ? b.row : a.row};
+}
+
+// The number of planes below the given one.
+INLINE int rows_before(global const int *planes, int count, int plane) {
+    int low = 0;
+    while (low < count) {
+        int middle = low + (count - low) / 2;
+        if (planes[middle] < plane) low = middle + 1;
+        else count = middle;
+    }
+    return low;
+}
+
+#if PACKED
+// A GPU keeps its descriptor in registers, four bytes to each.
+typedef uint4 piece;
+
+INLINE int distance_squared(const piece *mine, global const piece *other) {
+    int4 sums = 0;
+#pragma unroll
+    for (int i = 0; i < LENGTH / 16; i++) {
+        piece theirs = other[i];
+#pragma unroll
+        for (int shift = 0; shift < 32; shift += 8) {
+            int4 gap = as_int4(mine[i] >> shift & 255) - as_int4(theirs >> shift & 255);
+            sums += gap * gap;
+        }
+    }
+    return sums.x + sums.y + sums.z + sums.w;
+}
+#else
+// A CPU's compiler knows this loop as a dot product of short integers.
+typedef uchar piece;
+
+INLINE int distance_squared(const piece *mine, global const piece *other) {
+    int sum = 0;
+    for (int i = 0; i < LENGTH; i++) sum += (mine[i] - other[i]) * (mine[i] - other[i]);
+    return sum;
+}
+#endif
+
+#define PIECES (LENGTH / sizeof(piece))
+
+kernel void search(global const piece *descriptors, global const int *planes, int count,
+                   global const piece *others, global const int *other_planes, int other_count, global nearest *found) {
+    size_t i = get_global_id(0), chunk = get_global_id(1), chunks = get_global_size(1);
+    if (i >= count) return;
+    piece mine[PIECES];
+#pragma unroll
+    for (int k = 0; k < PIECES; k++) mine[k] = descriptors[i * PIECES + k];
+    long start = planes ? rows_before(other_planes, other_count, planes[i]) : 0;
+    long length = (planes ? rows_before(other_planes, other_count, planes[i] + 1) : other_count) - start;
+    nearest best = NOTHING;
+    for (int row = start + length * chunk / chunks, end = start + length * (chunk + 1) / chunks; row < end; row++)
+        best = join(best, (nearest){distance_squared(mine, others + (long)row * PIECES), INT_MAX, row});
+    found[chunk * count + i] = best;
+}
+
+// The square of the ratio has RATIO_BITS bits after the point.
+kernel void decide(global const nearest *found, int count, int chunks, long ratio_squared, global int2 *pairs, global int *accepted) {
+    size_t i = get_global_id(0);
+    if (i >= count) return;
+    nearest best = NOTHING;
+    for (long chunk = 0; chunk < chunks; chunk++) best = join(best, found[chunk * count + i]);
+    pairs[i] = (int2)(i, best.row);
+    accepted[i] = best.second != INT_MAX && (long)best.first << RATIO_BITS < ratio_squared * best.second;
+}

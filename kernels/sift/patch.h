@@ -1,0 +1,94 @@
+// The gradients around a peak, and their histograms.
+//
+// A work-group of GROUP takes one peak, and TEAM neighbouring work-items share a row of its window.
+// Histograms are sums of whole numbers, so the order of the additions never matters.
+#include "fit.h"
+#include "lanes.h"
+#include "portable_math.h"
+
+PORTABLE_MATH(_float, float, 1)
+PORTABLE_MATH(_lanes, float, LANES)
+
+#if GROUP == 1
+#define ADD(p, value) (*(p) += (value))
+#define RAISE(p, value) (*(p) = max(*(p), value))
+#define SYNCHRONIZE()
+#else
+#define ADD atomic_add
+#define RAISE atomic_max
+#define SYNCHRONIZE() barrier(CLK_LOCAL_MEM_FENCE)
+#endif
+
+#define EACH_OF_GROUP(i, count) for (int i = get_local_id(0); i < (count); i += GROUP)
+#define EACH_ROW(down, w) for (int down = w.top + (int)get_local_id(0) / TEAM; down <= w.bottom; down += GROUP / TEAM)
+#define EACH_COLUMN(right, w) for (int right = w.left + (int)get_local_id(0) % TEAM * LANES; right <= w.right; right += TEAM * LANES)
+
+// A peak has this many slots for angles: neighbouring bins cannot both be maxima.
+#define ANGLE_SLOTS (ANGLE_BINS / 2)
+
+typedef struct {
+    global const real *centre;
+    int octave, plane, x, y, width, height;
+    fit fit;
+    real scale, intensity;
+} patch;
+
+INLINE patch patch_at(global const real *pyramid, global const octave *octaves, uint index, int layers, real sigma, real intensity) {
+    int number = 0;
+    while (index - octaves[number].start >= (layers + 3) * octaves[number].stride) number++;
+    octave o = octaves[number];
+    uint layer = (index - o.start) / o.stride, pixel = (index - o.start) % o.stride, row = pixel / o.width;
+    fit f = fit_at(pyramid + index, o, intensity);
+    real scale = sigma * pm_exp((layer + f.layer) / layers * CONCAT(PM_LN2_, REAL));
+    return (patch){pyramid + index, number, row / o.height, pixel % o.width, row % o.height, o.width, o.height, f, scale, intensity};
+}
+
+// Offsets from the peak, both ends included.
+typedef struct {
+    int left, right, top, bottom;
+} window;
+
+// The square of a radius, less the layer's outermost pixels.
+INLINE window window_of(patch p, int radius) {
+    return (window){max(-radius, 1 - p.x), min(radius, p.width - 2 - p.x), max(-radius, 1 - p.y), min(radius, p.height - 2 - p.y)};
+}
+
+typedef struct {
+    floatv x, y, square; // y points up
+} gradient;
+
+// A gradient that is not finite, or lies beyond the window, is zero.
+INLINE gradient gradient_at(patch p, window w, int right, int down) {
+    global const real *at = p.centre + (long)down * p.width + right;
+    floatv x = TO_FLOATS((LOAD(at + 1) - LOAD(at - 1)) * p.intensity);
+    floatv y = TO_FLOATS((LOAD(at - p.width) - LOAD(at + p.width)) * p.intensity);
+    floatv square = fma(x, x, y * y), zero = 0;
+    intv counts = (square < INFINITY) & (right + LANE_NUMBERS <= w.right);
+    return (gradient){counts ? x : zero, counts ? y : zero, counts ? square : zero};
+}
+
+// The direction of (x, y) in turns, from -1/2 to 1/2.
+INLINE floatv turns_of(floatv y, floatv x) { return pm_atan2_lanes(y, x) * (0.5f * M_1_PI_F); }
+
+// Clears a histogram, and gives the factor from weights to its fixed point. The factor follows
+// the window's steepest gradient, so that it suits data of any size: the weights of one bin add up
+// to less than (radius + 1)² such gradients. Every work-item of the group must call this.
+INLINE float begin_histogram(patch p, int radius, local uint *histogram, int bins, local uint *steepest) {
+    EACH_OF_GROUP(bin, bins) histogram[bin] = 0;
+    if (get_local_id(0) == 0) *steepest = as_uint(FLT_MIN);
+    SYNCHRONIZE();
+    window w = window_of(p, radius);
+    floatv largest = 0;
+    EACH_ROW(down, w) EACH_COLUMN(right, w) {
+        floatv square = gradient_at(p, w, right, down).square;
+        largest = square > largest ? square : largest;
+    }
+    float squares[LANES];
+    STORE(largest, squares);
+    for (int lane = 0; lane < LANES; lane++) RAISE(steepest, as_uint(squares[lane]));
+    SYNCHRONIZE();
+    return 0x1p31f / ((radius + 1) * (radius + 1) * sqrt(as_float(*steepest)));
+}
+
+// Rounds weights, which are not negative, to whole numbers.
+INLINE intv rounded(floatv weight) { return TO_INTS(weight + 0.5f); }
