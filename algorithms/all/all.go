@@ -6,6 +6,7 @@ import (
 
 	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/algorithms/convolve"
+	"github.com/clexp/clexp/algorithms/fft"
 	"github.com/clexp/clexp/algorithms/random"
 	"github.com/clexp/clexp/algorithms/sift"
 	"github.com/clexp/clexp/algorithms/warp"
@@ -20,6 +21,7 @@ var registry = slices.Concat(
 	random.Algorithms(),
 	sift.Algorithms(),
 	warp.Algorithms(),
+	fft.Algorithms(),
 )
 
 // Find looks an algorithm up by name, in any letter case. The error names the nearest spelling.

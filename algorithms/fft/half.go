@@ -1,0 +1,69 @@
+package fft
+
+import (
+	"fmt"
+
+	"github.com/clexp/clexp/algorithms/internal/cast"
+	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/clrt"
+	"github.com/clexp/clexp/kernels"
+)
+
+// packed views rows of an even number of real samples as complex rows of half the length.
+func (a axis) packed() (half axis, possible bool) {
+	return axis{a.outer, a.length / 2, 1}, a.inner == 1 && a.length%2 == 0
+}
+
+func (s *sequence) toHalfSpectrum(a axis, from entry, to exit) {
+	half, possible := a.packed()
+	if !possible || !from.real || from.length%2 != 0 {
+		s.transform(a, from, to)
+		return
+	}
+	s.transform(half, entry{length: from.length / 2}, plainExit(half.length))
+	s.addElementwise("fft_unpack", a.outer*to.length, s.halfRoots(half.length), half.length, s.real(to.scale/2))
+}
+
+func (s *sequence) fromHalfSpectrum(a axis, stored int, to exit) {
+	if !s.fits(a.outer * max(stored, a.length) * a.inner) {
+		return
+	}
+	if half, possible := a.packed(); possible {
+		s.addElementwise("fft_pack", half.elements(), s.halfRoots(half.length), half.length, stored)
+		to.length = half.length
+		s.transform(half, entry{length: half.length, conjugate: true}, to)
+		return
+	}
+	s.addElementwise("fft_mirror", a.elements(), a.length, a.inner, stored)
+	s.transform(a, entry{length: a.length, conjugate: true}, to)
+	if s.err != nil {
+		return
+	}
+	var realParts *cast.Plan
+	realParts, s.err = cast.NewPlan(s.scope.Queue, s.dtype, s.dtype.Real())
+	s.steps = append(s.steps, step{run: func(source, target *clrt.Array) error {
+		return realParts.Run(source.View(array.Layout{DType: s.dtype, Shape: target.Shape}), target)
+	}})
+}
+
+func (s *sequence) halfRoots(half int) *clrt.Array {
+	return s.constants(fmt.Sprint("half roots", half), func() []complex128 {
+		roots := make([]complex128, half+1)
+		for k := range roots {
+			roots[k] = root(k, 2*half)
+		}
+		return roots
+	})
+}
+
+func (s *sequence) addElementwise(name string, elements int, args ...any) {
+	if !s.fits(elements) {
+		return
+	}
+	var kernel *clrt.Kernel
+	kernel, s.err = kernels.Kernel(s.scope.Queue, "fft/half.cl", name, kernels.Defines{"REAL": s.dtype.Real()})
+	grid := clrt.Grid{Global: []int{elements}, Local: []int{min(256, s.scope.Device().MaxWorkGroup)}}
+	s.steps = append(s.steps, step{elements: elements, run: func(source, target *clrt.Array) error {
+		return s.scope.Launch(kernel, grid, append([]any{source, target, elements}, args...)...)
+	}})
+}

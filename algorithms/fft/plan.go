@@ -1,0 +1,95 @@
+// Package fft computes discrete Fourier transforms of any length, along any axes.
+//
+// Planner.Transform is the primitive: complex, in place and unnormalised. Plan fuses padding, real
+// data and scaling into the same passes, and Circular a product with the spectra of filters.
+package fft
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/clexp/clexp/algorithms/internal/cast"
+	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/clrt"
+)
+
+// Plan is one transform, prepared for arrays of one layout.
+type Plan struct {
+	in, out  array.Layout
+	input    *cast.Input
+	sequence *sequence
+}
+
+// NewPlan prepares a transform. It works in double precision for float64 and complex128, and in
+// single precision for all other types.
+func NewPlan(scope *clrt.Scope, in array.Layout, options Options) (*Plan, error) {
+	problem, err := newProblem(in, options)
+	if err != nil {
+		return nil, err
+	}
+	plan := &Plan{in: in, out: problem.out}
+	if problem.in.DType = in.DType.Real(); in.DType.IsComplex() || problem.real && problem.inverse {
+		problem.in.DType = in.DType.Complex()
+	}
+	if plan.sequence, err = NewPlanner(scope).plan(problem); err != nil {
+		return nil, err
+	}
+	if plan.input, err = cast.NewInput(scope, in, problem.in.DType); err != nil {
+		return nil, err
+	}
+	return plan, nil
+}
+
+// Output is the layout of the result.
+func (p *Plan) Output() array.Layout { return p.out }
+
+// Run enqueues the transform of in into out. It leaves in unchanged, unless that is also out.
+func (p *Plan) Run(in, out *clrt.Array) error {
+	if err := cmp.Or(in.Expect("input", p.in), out.Expect("output", p.out)); err != nil {
+		return err
+	}
+	in, err := p.input.Run(in)
+	if err != nil {
+		return err
+	}
+	return p.sequence.run(in, out)
+}
+
+// plan transforms one axis after another.
+func (p *Planner) plan(problem problem) (*sequence, error) {
+	s := p.newSequence(problem.in.DType.Complex())
+	shape, order := slices.Clone(problem.in.Shape), problem.order()
+	source := func(index int) entry {
+		return entry{length: shape[index], real: len(s.steps) == 0 && !problem.in.DType.IsComplex()}
+	}
+	// Cutting before any padding keeps every intermediate array near the size of the input or output.
+	for _, i := range order[1:] {
+		if index := problem.axes[i]; shape[index] > problem.used(i) {
+			from := source(index)
+			shape[index] = problem.used(i)
+			s.cut(axisOf(shape, index), from)
+		}
+	}
+	for _, i := range order {
+		index := problem.axes[i]
+		from, to := source(index), plainExit(problem.out.Shape[index])
+		from.conjugate, to.conjugate = problem.inverse, problem.inverse
+		if i == order[len(order)-1] {
+			to.scale = problem.scale
+		}
+		shape[index] = problem.lengths[i]
+		switch a := axisOf(shape, index); {
+		case !problem.halves(i):
+			s.transform(a, from, to)
+		case problem.inverse:
+			s.fromHalfSpectrum(a, from.length, to)
+		default:
+			s.toHalfSpectrum(a, from, to)
+		}
+		shape[index] = to.length
+	}
+	if err := s.finish(); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
