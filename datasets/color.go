@@ -10,10 +10,11 @@ import (
 // colored applies the color option. A picture file has said whether it holds colour; of any other
 // array only the user can say so, by setting the option.
 func (item Item) colored(isPicture bool) (Item, error) {
+	if item.Options.Choice("color") == "none" || !item.Options.Has("color") && !isPicture {
+		item.Color = false
+		return item, nil
+	}
 	if !item.Options.Has("color") {
-		if !isPicture {
-			return item, nil
-		}
 		item.Options = maps.Clone(item.Options)
 		item.Options["color"] = "grey"
 	}
@@ -56,42 +57,29 @@ func planeLen(layout array.Layout) int {
 	return layout.Shape[layout.Rank()-2] * layout.Shape[layout.Rank()-1]
 }
 
-// toPlanes moves the first three channels from the last axis to the third from the end.
+// toPlanes turns the channels on the last axis into planes, as many as the layout has room for.
 func toPlanes(a *array.Array, layout array.Layout) (*array.Array, error) {
 	out, err := array.New(layout)
 	if err != nil {
 		return nil, err
 	}
 	size, pixels, channels := a.DType.Size(), planeLen(layout), a.Shape[a.Rank()-1]
+	kept := out.Len() / (a.Len() / channels)
 	for plane := range out.Len() / pixels {
-		from := a.Data[(plane/3*pixels*channels+plane%3)*size:]
-		gather(out.Flat(plane*pixels, (plane+1)*pixels).Data, from, size, channels)
-	}
-	return out, nil
-}
-
-// gather fills to with every step-th element of from.
-func gather(to, from []byte, size, step int) {
-	if step == 1 {
-		copy(to, from)
-		return
-	}
-	for b := range size {
-		for i := b; i < len(to); i += size {
-			to[i] = from[(i-b)*step+b]
+		to, from := out.Flat(plane*pixels, (plane+1)*pixels).Data, a.Data[(plane/kept*pixels*channels+plane%kept)*size:]
+		for b := range size {
+			for i := b; i < len(to); i += size {
+				to[i] = from[(i-b)*channels+b]
+			}
 		}
 	}
+	return out, nil
 }
 
 func repeatPlanes(a *array.Array, layout array.Layout) (*array.Array, error) {
-	out, err := array.New(layout)
-	if err != nil {
-		return nil, err
-	}
 	pixels := planeLen(layout)
 	pictures := a.Len() / pixels
-	copyWindow(out.Data, a.Data, []int{pictures, 3, pixels}, []int{pictures, 1, pixels}, make([]int, 3))
-	return out, nil
+	return window(a, layout, []int{pictures, 3, pixels}, []int{pictures, 1, pixels}, make([]int, 3))
 }
 
 // luma weighs the planes as Rec. 601 does. Integers take the 16-bit weights of Pillow's convert("L").

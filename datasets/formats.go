@@ -57,6 +57,8 @@ func inspect(file *io.SectionReader, options algorithms.Params) (content, error)
 		return inspectPNG(file)
 	case "JPEG":
 		return inspectJPEG(file)
+	case "TIFF":
+		return inspectTIFF(file, options)
 	}
 	if file.Size() == 0 {
 		return content{}, errors.New("the file is empty; copy or save it again")

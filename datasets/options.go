@@ -10,7 +10,7 @@ import (
 
 // pictureParams are the options that samples and files share.
 var pictureParams = []algorithms.Param{
-	{Name: "color", Type: algorithms.Choice, Choices: []string{"grey", "gray", "rgb"}, Help: "grey (Rec. 601; the default for pictures), or rgb for three planes"},
+	{Name: "color", Type: algorithms.Choice, Choices: []string{"grey", "gray", "rgb", "none"}, Help: "grey (Rec. 601; the default for pictures), rgb for three planes, or none for plain data"},
 	{Name: "tile", Type: algorithms.Ints, Range: algorithms.Between(1, array.MaxBytes), Help: "the repeats along each of the last axes, as numpy.tile"},
 	{Name: "crop", Type: algorithms.Ints, Range: algorithms.AtLeast(1), Help: "the sides to keep of the last axes, such as [height, width]"},
 	{Name: "crop_at", Type: algorithms.Ints, Range: algorithms.AtLeast(0), Help: "the first index kept on each cropped axis (the crop is centred otherwise)"},

@@ -35,13 +35,7 @@ func (item Item) windowed() (Item, error) {
 		return Item{}, err
 	}
 	copy(layout.Shape[rank-len(crop):], crop)
-	return item.then(layout, func(a *array.Array) (*array.Array, error) {
-		out, err := array.New(layout)
-		if err == nil {
-			copyWindow(out.Data, a.Data, layout.Shape, source, origin)
-		}
-		return out, err
-	}), nil
+	return item.then(layout, func(a *array.Array) (*array.Array, error) { return window(a, layout, layout.Shape, source, origin) }), nil
 }
 
 // cropOrigin is the first index kept on each axis of whole.
@@ -66,7 +60,17 @@ func (item Item) cropOrigin(whole array.Layout, crop, at []int) ([]int, error) {
 	return origin, nil
 }
 
-// copyWindow fills to with the elements of from that start at origin, wrapping round on every axis.
+// window copies out the elements from origin onwards, wrapping round on every axis. It views the
+// result as toShape and a as fromShape.
+func window(a *array.Array, layout array.Layout, toShape, fromShape, origin []int) (*array.Array, error) {
+	out, err := array.New(layout)
+	if err != nil {
+		return nil, err
+	}
+	copyWindow(out.Data, a.Data, toShape, fromShape, origin)
+	return out, nil
+}
+
 func copyWindow(to, from []byte, toShape, fromShape, origin []int) {
 	toStride, fromStride := len(to)/toShape[0], len(from)/fromShape[0]
 	if len(toShape) == 1 {
