@@ -67,7 +67,7 @@ func (c codec) content(file *io.SectionReader, config image.Config, dtype array.
 	if isColor {
 		layout.Shape = []int{3, config.Height, config.Width}
 	}
-	if float64(config.Width)*float64(config.Height) > float64(file.Size())*pixelsPerByte {
+	if pixels := float64(config.Width) * float64(config.Height); pixels == 0 || pixels > float64(file.Size())*pixelsPerByte {
 		return content{}, damaged(c.name, fmt.Errorf("%d bytes cannot hold %v", file.Size(), layout))
 	}
 	if err := layout.Check(); err != nil {
