@@ -1,0 +1,233 @@
+// Package frame sees results as rows with named columns, and groups and summarises them.
+package frame
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/clexp/clexp/internal/store"
+)
+
+// Frame is a run, with a row for each case on each device.
+type Frame struct {
+	*store.Results
+	Rows Rows
+	// Settings are the columns that the spec sets: [sweep] variables, then STEP.PARAM in step order.
+	Settings []string
+	// Metrics are those of all steps, each once.
+	Metrics []store.Metric
+
+	items map[string]*store.Item
+	rows  map[[2]string]*Row // by id and device
+}
+
+// Row is one case on one device.
+type Row struct {
+	*store.Record
+	// Parent is the case that feeds this one, and Source the item that it stems from. Either may be nil.
+	Parent *Row
+	Source *store.Item
+	// CopyGBs is the device's copy rate; 0 if it is unknown or the case ran on the host.
+	CopyGBs float64
+
+	settings map[string]Value
+	baseline *Row // the same case in the step's first variant
+}
+
+// Identities are the columns that every case has.
+var Identities = []string{"step", "algorithm", "variant", "dataset", "device", "seed"}
+
+// New indexes the results.
+func New(results *store.Results) *Frame {
+	f := &Frame{Results: results, items: map[string]*store.Item{}, rows: map[[2]string]*Row{}}
+	for i := range results.Items {
+		f.items[results.Items[i].ID] = &results.Items[i]
+	}
+	copyRates := map[string]float64{}
+	for _, device := range results.Devices {
+		copyRates[device.Name] = device.CopyGBs
+	}
+	for _, record := range results.Cases {
+		row := &Row{Record: record, Source: f.items[record.Item]}
+		row.Parent = f.Linked(row, record.Input)
+		if record.Variant != referenceVariant {
+			row.CopyGBs = copyRates[record.Device]
+		}
+		row.readSettings()
+		f.Rows = append(f.Rows, row)
+		f.rows[[2]string{record.ID, record.Device}] = row
+	}
+	f.listSettings()
+	for _, step := range results.Spec.Steps {
+		for _, metric := range step.Metrics {
+			if !slices.Contains(f.Metrics, metric) {
+				f.Metrics = append(f.Metrics, metric)
+			}
+		}
+	}
+	f.linkBaselines()
+	return f
+}
+
+// Linked finds the case that a link of a row points at; it is nil for an item.
+func (f *Frame) Linked(from *Row, link *store.Link) *Row {
+	if link == nil {
+		return nil
+	}
+	return f.rows[[2]string{link.ID, from.Device}]
+}
+
+// LinkedItem finds the item that a link points at; it is nil for a case.
+func (f *Frame) LinkedItem(link *store.Link) *store.Item {
+	if link == nil {
+		return nil
+	}
+	return f.items[link.ID]
+}
+
+func (r *Row) readSettings() {
+	r.settings = map[string]Value{r.Step + ".variant": {Text: r.Variant}}
+	if r.Source != nil {
+		for column, setting := range r.Source.Columns {
+			r.settings[column] = ValueOf(column, setting)
+		}
+	}
+	for column, setting := range r.Columns {
+		r.settings[column] = ValueOf(column, setting)
+	}
+}
+
+func (f *Frame) listSettings() {
+	rank := map[string]int{}
+	for i, step := range f.Spec.Steps {
+		rank[step.Name] = i + 1
+	}
+	place := map[string]int{}
+	for _, row := range f.Rows {
+		for column := range row.settings {
+			if _, placed := place[column]; placed || slices.Contains(Identities, column) {
+				continue
+			}
+			place[column] = -1
+			if owner, _, dotted := strings.Cut(column, "."); dotted {
+				place[column] = rank[owner]
+			}
+		}
+	}
+	f.Settings = slices.SortedFunc(maps.Keys(place), func(a, b string) int {
+		return cmp.Or(cmp.Compare(place[a], place[b]), cmp.Compare(a, b))
+	})
+}
+
+func (f *Frame) linkBaselines() {
+	for _, step := range f.Rows.Split("step") {
+		first := step[0].Variant
+		others := slices.DeleteFunc(slices.Clone(f.Settings), func(column string) bool { return column == step[0].Step+".variant" })
+		for _, variants := range step.Split(append(others, "dataset", "device", "seed")...) {
+			if i := slices.IndexFunc(variants, func(r *Row) bool { return r.Variant == first }); i >= 0 {
+				for _, row := range variants {
+					row.baseline = variants[i]
+				}
+			}
+		}
+	}
+}
+
+// Get reads a column.
+func (r *Row) Get(column string) Value {
+	switch column {
+	case "step":
+		return Value{Text: r.Step}
+	case "algorithm":
+		return Value{Text: r.Algorithm}
+	case "variant":
+		return Value{Text: r.Variant}
+	case "dataset":
+		return Value{Text: r.Dataset}
+	case "device":
+		return Value{Text: r.Device}
+	case "seed":
+		if r.Seed == nil {
+			return Value{}
+		}
+		return Value{Text: strconv.FormatUint(*r.Seed, 10), Number: float64(*r.Seed), Numeric: true}
+	}
+	if value, set := r.settings[column]; set {
+		return value
+	}
+	if step, param, dotted := strings.Cut(column, "."); dotted {
+		for row := r; row != nil; row = row.Parent {
+			if row.Step == step {
+				return ValueOf(column, row.Params[param])
+			}
+		}
+	} else if column == "elements" {
+		return r.elements()
+	} else if x, measured := r.Measured(column); measured {
+		return number(x)
+	}
+	return Value{}
+}
+
+// elements counts those of the dataset item or, with none, of the first output.
+func (r *Row) elements() Value {
+	if r.Source != nil {
+		return number(float64(r.Source.Len()))
+	}
+	if arrays := r.Signature().Arrays; len(arrays) > 0 {
+		return number(float64(arrays[0].Len()))
+	}
+	return Value{}
+}
+
+// Chance identifies the random numbers that the case has seen: cases that agree on it can be paired.
+func (r *Row) Chance() string {
+	for row := r; row != nil; row = row.Parent {
+		if row.Key != nil {
+			return strconv.FormatUint(*row.Key, 10)
+		}
+	}
+	if r.Source != nil && r.Source.Key != nil {
+		return strconv.FormatUint(*r.Source.Key, 10)
+	}
+	return ""
+}
+
+// Columns lists every column that a plot can name, parameters left at their defaults included.
+func (f *Frame) Columns() []string {
+	columns := slices.Concat(Identities, f.Settings, []string{"elements"})
+	for _, measure := range f.Measures() {
+		columns = append(columns, measure.Name)
+	}
+	for _, step := range f.Rows.Split("step") {
+		for _, param := range slices.Sorted(maps.Keys(step[0].Params)) {
+			if column := step[0].Step + "." + param; !slices.Contains(columns, column) {
+				columns = append(columns, column)
+			}
+		}
+	}
+	return columns
+}
+
+// Axes picks the columns that tell rows apart, once those given are known. Seeds stay together, and
+// a column that only repeats earlier ones is left out.
+func (f *Frame) Axes(rows Rows, given ...string) []string {
+	candidates := slices.Concat([]string{"step", "dataset", "device"}, f.Settings, []string{"variant"})
+	steps := rows.Split("step")
+	candidates = slices.DeleteFunc(candidates, func(column string) bool {
+		// Where no later step is among the rows, STEP.variant is plain "variant".
+		owner, isVariant := strings.CutSuffix(column, ".variant")
+		return isVariant && !slices.ContainsFunc(steps, func(step Rows) bool {
+			return step[0].Step != owner && !step[0].Get(column).Missing()
+		})
+	})
+	return rows.Telling(given, candidates)
+}
+
+// Step gives the finished rows of a step.
+func (f *Frame) Step(name string) Rows {
+	return f.Rows.Filter(func(r *Row) bool { return r.Step == name && r.Status == store.OK })
+}

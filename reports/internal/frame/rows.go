@@ -1,0 +1,113 @@
+package frame
+
+import (
+	"slices"
+	"strings"
+)
+
+// Rows keep the order of the plan.
+type Rows []*Row
+
+// Filter gives the rows to keep.
+func (rows Rows) Filter(keep func(*Row) bool) Rows {
+	var kept Rows
+	for _, row := range rows {
+		if keep(row) {
+			kept = append(kept, row)
+		}
+	}
+	return kept
+}
+
+// Having gives the rows that have a value in the column.
+func (rows Rows) Having(column string) Rows {
+	return rows.Filter(func(r *Row) bool { return !r.Get(column).Missing() })
+}
+
+// Like gives the rows that agree with one in the columns.
+func (rows Rows) Like(model *Row, columns ...string) Rows {
+	key := model.KeyOf(columns...)
+	return rows.Filter(func(r *Row) bool { return r.KeyOf(columns...) == key })
+}
+
+// KeyOf is the same for rows that agree in the columns.
+func (r *Row) KeyOf(columns ...string) string {
+	var key strings.Builder
+	for _, column := range columns {
+		key.WriteString(r.Get(column).Text)
+		key.WriteByte(0)
+	}
+	return key.String()
+}
+
+// Split groups the rows that agree in the columns, in the order in which the groups first appear.
+func (rows Rows) Split(columns ...string) []Rows {
+	return rows.SplitFunc(func(r *Row) string { return r.KeyOf(columns...) })
+}
+
+// SplitFunc is Split by any key.
+func (rows Rows) SplitFunc(keyOf func(*Row) string) []Rows {
+	var groups []Rows
+	index := map[string]int{}
+	for _, row := range rows {
+		key := keyOf(row)
+		i, seen := index[key]
+		if !seen {
+			i, index[key] = len(groups), len(groups)
+			groups = append(groups, nil)
+		}
+		groups[i] = append(groups[i], row)
+	}
+	return groups
+}
+
+// Varies reports whether the rows differ in the column.
+func (rows Rows) Varies(column string) bool {
+	if len(rows) == 0 {
+		return false
+	}
+	first := rows[0].Get(column).Text
+	return slices.ContainsFunc(rows, func(r *Row) bool { return r.Get(column).Text != first })
+}
+
+// Numeric reports whether every row has a number or a shape in the column.
+func (rows Rows) Numeric(column string) bool {
+	return !slices.ContainsFunc(rows, func(r *Row) bool { return !r.Get(column).Numeric })
+}
+
+// Telling keeps each candidate that tells apart rows which the given columns and the earlier
+// candidates do not.
+func (rows Rows) Telling(given, candidates []string) []string {
+	var telling []string
+	groups := rows.Split(given...)
+	for _, column := range candidates {
+		if slices.ContainsFunc(groups, func(group Rows) bool { return group.Varies(column) }) {
+			telling = append(telling, column)
+			groups = rows.Split(slices.Concat(given, telling)...)
+		}
+	}
+	return telling
+}
+
+// Label puts a row's values in the columns into words, such as "camera, sigma = 2".
+func (r *Row) Label(columns ...string) string {
+	var parts []string
+	for _, column := range columns {
+		switch value := r.Get(column); {
+		case value.Missing():
+		case value.Shape || column != "seed" && slices.Contains(Identities, column):
+			parts = append(parts, value.Text)
+		default:
+			if slices.Contains(columns, "step") {
+				column = strings.TrimPrefix(column, r.Step+".")
+			}
+			parts = append(parts, column+" = "+value.Text)
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Without copies a list of columns, less some.
+func Without(columns []string, unwanted ...string) []string {
+	return slices.DeleteFunc(slices.Clone(columns), func(column string) bool { return slices.Contains(unwanted, column) })
+}

@@ -1,0 +1,139 @@
+package frame
+
+import (
+	"math"
+	"slices"
+	"strconv"
+
+	"golang.org/x/perf/benchmath"
+
+	"github.com/clexp/clexp/reports/page"
+)
+
+const confidence = 0.95
+
+// Summary is an estimate from N cases, with its 95% interval. With no interval, Low and High are Center.
+type Summary struct {
+	Center, Low, High float64
+	N                 int
+}
+
+// Summarize pools rows that differ only in their seeds. Times give their median, over all samples for
+// the kernel time; rates follow from that; metrics give their mean.
+func (rows Rows) Summarize(column string) Summary {
+	rows = rows.Filter(func(r *Row) bool { _, measured := r.Measured(column); return measured })
+	if len(rows) == 0 {
+		return Summary{}
+	}
+	switch column {
+	case "kernel_ms":
+		return rows.kernelTime()
+	case "throughput", "gflops", "copy_share", "speedup":
+		return rows.rate(column)
+	case "build_ms", "upload_ms", "download_ms", "wall_ms":
+		center := median(rows.Numbers(column)).Center
+		return Summary{center, center, center, len(rows)}
+	}
+	return Mean(rows.Numbers(column))
+}
+
+// Numbers lists what the rows that have a measure measured.
+func (rows Rows) Numbers(column string) []float64 {
+	var numbers []float64
+	for _, row := range rows {
+		if x, measured := row.Measured(column); measured {
+			numbers = append(numbers, x)
+		}
+	}
+	return numbers
+}
+
+func (rows Rows) kernelTime() Summary {
+	var samples []float64
+	for _, row := range rows {
+		samples = append(samples, row.Timing.SamplesMS...)
+	}
+	if len(samples) == 0 {
+		samples = rows.Numbers("kernel_ms")
+	}
+	summary := median(samples)
+	summary.N = len(rows)
+	return summary
+}
+
+func (rows Rows) rate(column string) Summary {
+	work := 0.0
+	var baselines Rows
+	for _, row := range rows {
+		work += row.work(column) / float64(len(rows))
+		baselines = append(baselines, row.baseline)
+	}
+	if column == "speedup" {
+		work = baselines.kernelTime().Center
+	}
+	time := rows.kernelTime()
+	return Summary{work / time.Center, work / time.High, work / time.Low, time.N}
+}
+
+// median sorts the values. Fewer than six have no 95% interval, and give their range.
+func median(values []float64) Summary {
+	s := benchmath.AssumeNothing.Summary(benchmath.NewSample(values, &benchmath.DefaultThresholds), confidence)
+	return Summary{s.Center, max(s.Lo, values[0]), min(s.Hi, values[len(values)-1]), len(values)}
+}
+
+// Mean has Student's t interval.
+func Mean(values []float64) Summary {
+	if len(values) == 0 {
+		return Summary{}
+	}
+	sum := 0.0
+	for _, value := range values {
+		sum += value
+	}
+	if math.IsNaN(sum) || math.IsInf(sum, 0) {
+		return Summary{sum, sum, sum, len(values)}
+	}
+	if slices.Min(values) == slices.Max(values) {
+		return Summary{values[0], values[0], values[0], len(values)}
+	}
+	s := benchmath.AssumeNormal.Summary(benchmath.NewSample(slices.Clone(values), &benchmath.DefaultThresholds), confidence)
+	return Summary{s.Center, s.Lo, s.Hi, len(values)}
+}
+
+// Spread is the distance from the centre to the further end of the interval.
+func (s Summary) Spread() float64 {
+	if s.High > s.Low {
+		return max(s.High-s.Center, s.Center-s.Low)
+	}
+	return 0
+}
+
+// String reads like "29.13 ± 0.04".
+func (s Summary) String() string {
+	spread := s.Spread()
+	switch {
+	case spread == 0 && s.Center == math.Trunc(s.Center) && math.Abs(s.Center) < 1e15:
+		return number(s.Center).Text
+	case spread == 0:
+		return Round(s.Center, 4)
+	}
+	size := max(math.Abs(s.Center), spread)
+	if size < 1e-4 || size >= 1e9 {
+		return Round(s.Center, 3) + " ± " + Round(spread, 2)
+	}
+	places := max(0, 3-int(math.Floor(math.Log10(size))))
+	// An interval is rounded up, so that a narrow one does not read as none.
+	scale := math.Pow10(places)
+	return strconv.FormatFloat(s.Center, 'f', places, 64) + " ± " + strconv.FormatFloat(math.Ceil(spread*scale)/scale, 'f', places, 64)
+}
+
+// Cell shows the text, and keeps the estimate and its interval for CSV. It is empty if N is 0.
+func (s Summary) Cell(text string) page.Cell {
+	switch {
+	case s.N == 0:
+		return page.Cell{}
+	case s.Spread() == 0:
+		return page.Cell{Text: text, Numbers: []float64{s.Center}}
+	}
+	return page.Cell{Text: text, Numbers: []float64{s.Center, s.Low, s.High}}
+}
