@@ -27,6 +27,7 @@ func convolveProbes() []probe {
 	add("prime", true, single(13, 37), params{"filter": single(5, 5), "mode": "mirror"})
 	add("several tiles", false, single(2, 131, 523), params{"filter": single(5, 5), "mode": "wrap", "size": "full"})
 	add("not finite", false, spoiled, params{"filter": single(5, 5), "mode": "constant", "cval": 2})
+	list[len(list)-1].variants = []string{"tiled", "naive", "texture"} // a transform spreads NaN over its tile
 	add("integers", false, noise(array.Uint8, 17, 29), params{"filter": single(5, 5), "size": "valid"})
 	add("signal", true, single(301), params{"filter": single(7), "mode": "nearest"})
 	add("down columns", true, single(11, 21), params{"filter": single(7), "axes": 0})

@@ -26,7 +26,7 @@ var (
 		{"naive", "one work-item an output, reading global memory", method(naiveStep).prepare},
 		{"texture", "one work-item an output, reading an image through a sampler", method(textureStep).prepare},
 	}
-	denseVariants = slices.Concat(directVariants, []variant{})
+	denseVariants = slices.Concat(directVariants, []variant{fftVariant})
 )
 
 // Plan is a convolution prepared for one layout of input. Its memory belongs to its scope.
