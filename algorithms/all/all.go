@@ -6,6 +6,7 @@ import (
 
 	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/algorithms/convolve"
+	"github.com/clexp/clexp/algorithms/diffusion"
 	"github.com/clexp/clexp/algorithms/fft"
 	"github.com/clexp/clexp/algorithms/random"
 	"github.com/clexp/clexp/algorithms/sift"
@@ -18,6 +19,7 @@ func Algorithms() []*algorithms.Algorithm { return slices.Clone(registry) }
 
 var registry = slices.Concat(
 	convolve.Algorithms(),
+	diffusion.Algorithms(),
 	random.Algorithms(),
 	sift.Algorithms(),
 	warp.Algorithms(),

@@ -3,6 +3,7 @@
 //
 //                              largest error   notes
 //   pm_exp(x)                  1.1 ulp
+//   pm_exp_normal(x)           1.1 ulp         cheaper; x must be NaN or within 87 of 0 (708 for double)
 //   pm_log(x)                  1 ulp
 //   pm_log_normal(x)           1 ulp           cheaper; x must be positive, finite and not denormal
 //   pm_sincospi(x, &cosine)    1.1 ulp         returns sin(pi x); exact at multiples of 1/2
@@ -36,19 +37,30 @@
     PM_DECLARE_SINCOS(suffix, S, V, I) \
     PM_DECLARE_ATAN2(suffix, S, V, I)
 
-// Adding ROUNDER rounds to an integer, and leaves that integer in the low bits of the sum.
-// The power of two comes in two factors, so that results overflow and turn denormal as they should.
-#define PM_DECLARE_EXP(suffix, S, V, I)                                                                  \
-    INLINE V pm_exp##suffix(V x) {                                                                       \
-        typedef V T;                                                                                     \
-        const V rounder = PM_ROUNDER_##S, limit = PM_EXP_LIMIT_##S;                                      \
-        x = x > limit ? limit : x;                                                                       \
-        x = x < -limit ? -limit : x;                                                                     \
-        V rounded = fma(x, (V)PM_LOG2E_##S, rounder), n = rounder - rounded;                             \
-        V s = fma(n, (V)PM_LN2_LOW_##S, fma(n, (V)PM_LN2_##S, x));                                       \
-        I exponents = PM_AS(I, rounded) - (PM_AS(I, rounder) - 2 * PM_BIAS_##S), first = exponents >> 1; \
-        V scaled = PM_3(1, 1, PM_EXP_##S) * PM_AS(V, first << PM_FRACTION_BITS_##S);                     \
-        return scaled * PM_AS(V, (exponents - first) << PM_FRACTION_BITS_##S);                           \
+// pm_exp_split gives a fraction near 1, and the power of two that it lacks. Adding ROUNDER rounds to an
+// integer, and leaves that integer in the low bits of the sum. pm_exp applies the power in two
+// factors, so that results overflow and turn denormal as they should.
+#define PM_DECLARE_EXP(suffix, S, V, I)                                                                     \
+    INLINE V pm_exp_split##suffix(V x, I *power) {                                                          \
+        typedef V T;                                                                                        \
+        const V rounder = PM_ROUNDER_##S;                                                                   \
+        V rounded = fma(x, (V)PM_LOG2E_##S, rounder), n = rounder - rounded;                                \
+        V s = fma(n, (V)PM_LN2_LOW_##S, fma(n, (V)PM_LN2_##S, x));                                          \
+        *power = PM_AS(I, rounded) - PM_AS(I, rounder);                                                     \
+        return PM_3(1, 1, PM_EXP_##S);                                                                      \
+    }                                                                                                       \
+    INLINE V pm_two_to##suffix(I power) { return PM_AS(V, (power + PM_BIAS_##S) << PM_FRACTION_BITS_##S); } \
+    INLINE V pm_exp_normal##suffix(V x) {                                                                   \
+        I power;                                                                                            \
+        V fraction = pm_exp_split##suffix(x, &power);                                                       \
+        return fraction * pm_two_to##suffix(power);                                                         \
+    }                                                                                                       \
+    INLINE V pm_exp##suffix(V x) {                                                                          \
+        const V limit = PM_EXP_LIMIT_##S;                                                                   \
+        I power;                                                                                            \
+        x = x > limit ? limit : x;                                                                          \
+        V fraction = pm_exp_split##suffix(x < -limit ? -limit : x, &power);                                 \
+        return fraction * pm_two_to##suffix(power >> 1) * pm_two_to##suffix(power - (power >> 1));          \
     }
 
 // pm_log_scaled is log(x * 2^power). It splits x into 2^e (1 + s), with s within a third of 0.
