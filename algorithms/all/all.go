@@ -7,6 +7,7 @@ import (
 	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/algorithms/convolve"
 	"github.com/clexp/clexp/algorithms/diffusion"
+	"github.com/clexp/clexp/algorithms/dtcwt"
 	"github.com/clexp/clexp/algorithms/fft"
 	"github.com/clexp/clexp/algorithms/random"
 	"github.com/clexp/clexp/algorithms/sift"
@@ -20,6 +21,7 @@ func Algorithms() []*algorithms.Algorithm { return slices.Clone(registry) }
 var registry = slices.Concat(
 	convolve.Algorithms(),
 	diffusion.Algorithms(),
+	dtcwt.Algorithms(),
 	random.Algorithms(),
 	sift.Algorithms(),
 	warp.Algorithms(),

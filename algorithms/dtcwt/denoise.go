@@ -1,0 +1,130 @@
+package dtcwt
+
+import (
+	"math"
+	"slices"
+
+	"github.com/clexp/clexp/algorithms"
+	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/clrt"
+	"github.com/clexp/clexp/kernels"
+)
+
+// windowSide is the blocks along each axis over which the signal's variance is estimated.
+const windowSide = 7
+
+// DenoiseOptions are the options of a denoiser.
+type DenoiseOptions struct {
+	Options
+	// Soft shrinks a coefficient by its own magnitude, not by that of it and its parent together.
+	Soft bool
+	// Sigma is the standard deviation of the noise. Nil has it estimated for each plane.
+	Sigma *float64
+}
+
+// strength is the threshold in units of σₙ²/σₛ.
+func (o DenoiseOptions) strength() float64 {
+	if o.Soft {
+		return 1
+	}
+	return math.Sqrt(3)
+}
+
+// DenoisePlan is a prepared denoiser.
+type DenoisePlan struct {
+	forward       *Plan
+	inverse       *InversePlan
+	estimator     *estimator // nil where the noise is known
+	shrinks       []func() error
+	variances     *clrt.Array
+	noisy, shrunk []*clrt.Array // share the lowpass
+}
+
+// NewDenoisePlan prepares the denoising of real arrays of one layout.
+func NewDenoisePlan(scope *clrt.Scope, in array.Layout, options DenoiseOptions) (*DenoisePlan, error) {
+	if sigma := options.Sigma; sigma != nil && (!(*sigma >= 0) || math.IsInf(*sigma, 0)) {
+		return nil, algorithms.ParamErrorf("sigma", "%v is out of range; it must be finite and at least 0", *sigma)
+	}
+	b, err := newBuilder(scope, in, options.Options)
+	if err != nil {
+		return nil, err
+	}
+	p := &DenoisePlan{}
+	if p.forward, err = NewPlan(scope, in, ForwardOptions{Options: options.Options}); err != nil {
+		return nil, err
+	}
+	if p.inverse, err = NewInversePlan(scope, in, InverseOptions{Options: options.Options}); err != nil {
+		return nil, err
+	}
+	if p.noisy, err = scope.NewArrays(p.forward.Outputs()...); err != nil {
+		return nil, err
+	}
+	highs, err := scope.NewArrays(p.forward.Outputs()[1:]...)
+	if err != nil {
+		return nil, err
+	}
+	p.shrunk = slices.Concat(p.noisy[:1], highs)
+	if err := p.prepareVariances(b, options.Sigma); err != nil {
+		return nil, err
+	}
+	for i, gains := range b.noiseGains() {
+		if err := p.prepareShrink(b, b.levels[i], gains, options); err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+func (p *DenoisePlan) prepareVariances(b *builder, sigma *float64) (err error) {
+	if sigma != nil {
+		p.variances, err = b.upload(slices.Repeat([]float64{*sigma * *sigma}, b.planes()))
+		return err
+	}
+	if p.variances, err = b.scope.NewArray(array.Layout{DType: b.dtype, Shape: []int{b.planes()}}); err == nil && b.Levels > 0 {
+		p.estimator, err = b.newEstimator()
+	}
+	return err
+}
+
+func (p *DenoisePlan) prepareShrink(b *builder, l level, gains []float64, options DenoiseOptions) error {
+	onDevice, err := b.upload(gains)
+	if err != nil {
+		return err
+	}
+	parents := none
+	if !options.Soft && l.number < b.Levels {
+		parents = p.noisy[l.number+1]
+	}
+	sides := slices.Concat([]int{1, 1}, l.blocks())[b.Rank-1:]
+	layers, rows, columns := sides[0], sides[1], sides[2]
+	across := ceilDiv(columns*b.subbands(), b.lanes())
+	height := evenly(rows, b.scope.Tunable("dtcwt_denoise.rows", 16, 8, 32, 64))
+	items := b.planes() * layers * ceilDiv(rows, height) * across
+	kernel, err := b.kernel("shrink.cl", "shrink", kernels.Defines{"RANK": b.Rank, "SUBBANDS": b.subbands(), "REACH_X": windowSide / 2})
+	p.shrinks = append(p.shrinks, func() error {
+		return b.scope.Launch(kernel, b.flat(items), p.noisy[l.number], parents, p.shrunk[l.number], p.variances, onDevice,
+			b.real(options.strength()), layers, rows, columns, height, across, items)
+	})
+	return err
+}
+
+// Output is the input's shape, in floats.
+func (p *DenoisePlan) Output() array.Layout { return p.inverse.Output() }
+
+// Run enqueues the denoising of in into out.
+func (p *DenoisePlan) Run(in, out *clrt.Array) error {
+	if err := p.forward.Run(in, p.noisy); err != nil {
+		return err
+	}
+	if p.estimator != nil {
+		if err := p.estimator.run(p.noisy[1], p.variances); err != nil {
+			return err
+		}
+	}
+	for _, shrink := range p.shrinks {
+		if err := shrink(); err != nil {
+			return err
+		}
+	}
+	return p.inverse.Run(p.shrunk, out)
+}

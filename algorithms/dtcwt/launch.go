@@ -1,0 +1,130 @@
+package dtcwt
+
+import (
+	"fmt"
+	"maps"
+	"math"
+
+	"github.com/clexp/clexp/algorithms"
+	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/clrt"
+	"github.com/clexp/clexp/kernels"
+)
+
+// cpuLanes is the width of the vectors in the CPU schedules.
+const cpuLanes = 16
+
+// A builder prepares the launches of a pyramid on one device.
+type builder struct {
+	*pyramid
+	scope *clrt.Scope
+	gpu   bool
+}
+
+func newBuilder(scope *clrt.Scope, in array.Layout, options Options) (*builder, error) {
+	p, err := newPyramid(in, options)
+	if err != nil {
+		return nil, err
+	}
+	// Within these, the kernels' 32-bit counts of blocks and places along an axis cannot overflow.
+	const maxSamples, maxAxisCoefficients = math.MaxInt32, 1 << 28
+	first := p.levels[0]
+	for _, a := range first.axes {
+		if a.blocks*p.subbands() > maxAxisCoefficients || p.coarse(first).Len() > maxSamples {
+			return nil, clrt.Unsupported("%v is too large for one transform; cut it into parts", in)
+		}
+	}
+	return &builder{p, scope, scope.Device().GPU}, nil
+}
+
+func (b *builder) lanes() int {
+	if b.gpu {
+		return 1
+	}
+	return cpuLanes
+}
+
+// kernel builds a file of kernels/dtcwt with the defines that all of them share, and some more.
+func (b *builder) kernel(file, entry string, more ...kernels.Defines) (*clrt.Kernel, error) {
+	defines := kernels.Defines{"REAL": b.dtype, "LANES": b.lanes()}
+	for _, extra := range more {
+		maps.Copy(defines, extra)
+	}
+	return kernels.Kernel(b.scope.Queue, "dtcwt/"+file, entry, defines)
+}
+
+// bandScale keeps the map from a block's samples to its subbands orthogonal.
+func (p *pyramid) bandScale() float64 { return []float64{1: 1, 2: math.Sqrt2 / 2, 3: 0.5}[p.Rank] }
+
+// subbandDefines specialise subbands.h.
+func (b *builder) subbandDefines() kernels.Defines {
+	return kernels.Defines{"RANK": b.Rank, "SCALE": literal(b.bandScale(), b.dtype)}
+}
+
+// flat is a launch of count independent work-items.
+func (b *builder) flat(count int) clrt.Grid {
+	return clrt.Grid{Global: []int{count}, Local: []int{min(128, b.scope.Device().MaxWorkGroup)}}
+}
+
+func groups(count, size int) clrt.Grid {
+	return clrt.Grid{Global: []int{count * size}, Local: []int{size}}
+}
+
+// real is a kernel argument of the arithmetic's type.
+func (b *builder) real(value float64) any {
+	if b.dtype == array.Float32 {
+		return float32(value)
+	}
+	return value
+}
+
+func (b *builder) upload(values []float64) (*clrt.Array, error) {
+	return b.scope.Upload(array.Of(values).Convert(b.dtype))
+}
+
+// A pass runs a level's bank along one axis, whose predecessors are coarse and whose successors
+// are fine. The arguments are the leading ones of split, or of merge for an inverse.
+type pass func(args ...any) error
+
+func (b *builder) pass(l level, index int, inverse bool) (pass, error) {
+	a, shape := l.axes[index], b.partlySplit(l, index).Shape
+	outer, inner := product(shape[:len(b.batch)+index]), product(shape[len(b.batch)+index+1:])
+	across := ceilDiv(inner, b.lanes())
+	items := outer * a.blocks * across
+	if inner == 1 {
+		across = ceilDiv(a.blocks, b.lanes())
+		items = outer * across
+	}
+	entry := "split"
+	if inverse {
+		entry = "merge"
+	}
+	kernel, err := b.kernel("pass.cl", entry, b.bank(l.number, inverse).defines(b.dtype), kernels.Defines{"SYNTHESIS": inverse, "LAST_AXIS": inner == 1})
+	return func(args ...any) error {
+		return b.scope.Launch(kernel, b.flat(items), append(args, a.packed(), inner, across, items)...)
+	}, err
+}
+
+// none is the null pointer among a kernel's arguments.
+var none *clrt.Array
+
+// expectAll checks the arrays of a result against what a plan was prepared for.
+func expectAll(arrays []*clrt.Array, slots []algorithms.Slot) error {
+	if len(arrays) != len(slots) {
+		return fmt.Errorf("the plan was prepared for %d arrays of coefficients, not %d", len(slots), len(arrays))
+	}
+	for i, slot := range slots {
+		if err := arrays[i].Expect(slot.Name, slot.Layout); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func layouts(slots []algorithms.Slot) []array.Layout {
+	layouts := make([]array.Layout, len(slots))
+	for i, slot := range slots {
+		layouts[i] = slot.Layout
+	}
+	return layouts
+}

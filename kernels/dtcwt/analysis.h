@@ -1,0 +1,69 @@
+// The arithmetic of one fused level over the last two axes, apart from its two schedules.
+//
+// A row of blocks first has its columns filtered into LINES lines of PITCH samples in LINE_SPACE,
+// and then the lines are filtered along their length. A volume comes already split along its
+// depth, as two arrays; a plane of its blocks draws on two layers of each, which makes four sources.
+
+#include "bank.h"
+#include "subbands.h"
+
+#define SOURCES (LAYERS * LAYERS)
+#define LINES (SOURCES * BANDS * 2)
+
+INLINE int line_index(int source, int band, int phase) { return (source * BANDS + band) * 2 + phase; }
+
+INLINE global const real *source_plane(global const real *low_z, global const real *high_z, size_t plane, int source, Axis y, Axis x) {
+    return (source < LAYERS ? low_z : high_z) + (plane * LAYERS + source % LAYERS) * y.samples * x.samples;
+}
+
+// Filters one column in each lane, and stores it where lines points into the first line.
+INLINE void filter_columns(const lanes *window, int source, LINE_SPACE real *lines) {
+    UNROLLED for (int band = 0; band < BANDS; band++)
+        UNROLLED for (int phase = 0; phase < 2; phase++)
+            STORE_LANES(filtered(window, band, phase), lines + line_index(source, band, phase) * PITCH);
+}
+
+INLINE void read_window(const LINE_SPACE real *line, lanes *window) {
+#if LANES == 1
+    typedef CONCAT(real, STEP_IN) Step;
+    UNROLLED for (int k = 0; k < WINDOW; k += STEP_IN) {
+        Step step = *(const LINE_SPACE Step *)(line + k);
+        window[k] = step.x, window[k + 1] = step.y;
+#if STEP_IN == 4
+        window[k + 2] = step.z, window[k + 3] = step.w;
+#endif
+    }
+#else
+    UNROLLED for (int k = 0; k < WINDOW; k++) window[k] = CONCAT(LOAD_EVERY_, STEP_IN)(line + k);
+#endif
+}
+
+INLINE void filter_lines(const LINE_SPACE real *lines, int high_z, int high_y, int high_x, lanes quads[LAYERS][4]) {
+    // A third band, where there is one, takes the place of the highpass on the diagonal.
+    int band_y = high_y && high_x ? BANDS - 1 : high_y, band_x = high_y && high_x ? BANDS - 1 : high_x;
+    UNROLLED for (int row = 0; row < 2 * LAYERS; row++) {
+        lanes window[WINDOW];
+        read_window(lines + line_index(high_z * LAYERS + row / 2, band_y, row % 2) * PITCH, window);
+        UNROLLED for (int phase = 0; phase < 2; phase++) quads[row / 2][row % 2 * 2 + phase] = filtered(window, band_x, phase);
+    }
+}
+
+// Gives the lowpass quads and the subbands of the block whose window begins at lines.
+INLINE void analyse_block(const LINE_SPACE real *lines, lanes low[LAYERS][4], lanes high[SUBBANDS][2]) {
+    filter_lines(lines, 0, 0, 0, low);
+    UNROLLED for (int band = 1; band < 4 * LAYERS; band++) {
+        int high_z = band / 4, high_y = band / 2 % 2, high_x = band % 2;
+        lanes quads[LAYERS][4], parts[BAND_SUBBANDS][2];
+        filter_lines(lines, high_z, high_y, high_x, quads);
+        quads_to_subbands(quads, parts);
+        UNROLLED for (int j = 0; j < BAND_SUBBANDS; j++) {
+            int subband = subband_index(high_z, high_y, high_x, j);
+            high[subband][0] = parts[j][0], high[subband][1] = parts[j][1];
+        }
+    }
+}
+
+// Where a row of a plane's lowpass quads begins; layer_row counts the two rows of each layer.
+INLINE size_t lowpass_row(size_t plane, int block_y, int layer_row, Axis y, Axis x) {
+    return (((plane * LAYERS + layer_row / 2) * y.blocks + block_y) * 2 + layer_row % 2) * 2 * x.blocks;
+}
