@@ -5,7 +5,6 @@ package primitives
 
 import (
 	"fmt"
-	"math/bits"
 
 	"github.com/clexp/clexp/array"
 	"github.com/clexp/clexp/clrt"
@@ -81,19 +80,3 @@ func ReadCount(q *clrt.Queue, counter *clrt.Array) (int, error) {
 	}
 	return int(array.Values[int32](host)[0]), nil
 }
-
-// Ints is the layout of int32 with the given shape.
-func Ints(shape ...int) array.Layout { return array.Layout{DType: array.Int32, Shape: shape} }
-
-// Groups is a launch of count one-dimensional work-groups of the given size.
-func Groups(count, size int) clrt.Grid {
-	return clrt.Grid{Global: []int{count * size}, Local: []int{size}}
-}
-
-// GroupSize is the largest power of two that is at most wanted and that the device allows.
-func GroupSize(device clrt.Device, wanted int) int {
-	return 1 << (bits.Len(uint(min(wanted, device.MaxWorkGroup))) - 1)
-}
-
-// CeilDiv is a/b rounded up.
-func CeilDiv(a, b int) int { return (a + b - 1) / b }

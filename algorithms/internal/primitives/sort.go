@@ -95,8 +95,8 @@ func (p *Gather) Run(rows, indices, out *clrt.Array) error {
 		rows.Shape[1]*rows.DType.Size()%4 != 0 || indices.DType != array.Int32 || indices.Len() < out.Shape[0] {
 		return fmt.Errorf("cannot gather %v from %v by %v", out.Layout, rows.Layout, indices.Layout)
 	}
-	words, group := out.Bytes()/4, GroupSize(p.queue.Device(), 256)
-	return p.queue.Launch(p.kernel, Groups(CeilDiv(words, group), group), rows, indices, out, rowWords(rows), int64(words))
+	words := out.Bytes() / 4
+	return p.queue.Launch(p.kernel, Items(p.queue.Device(), words), rows, indices, out, rowWords(rows), int64(words))
 }
 
 func rowWords(table *clrt.Array) int { return table.Shape[1] * table.DType.Size() / 4 }

@@ -1,0 +1,55 @@
+package primitives
+
+import (
+	"math/bits"
+
+	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/clrt"
+)
+
+// Chain enqueues steps that build on one another. After one has failed it does nothing, so its
+// user checks Err once.
+type Chain struct {
+	Queue   *clrt.Queue
+	Program *clrt.Program
+	Err     error
+}
+
+// Launch enqueues a kernel of the program.
+func (c *Chain) Launch(name string, grid clrt.Grid, args ...any) {
+	c.Do(func() error {
+		kernel, err := c.Program.Kernel(name)
+		if err != nil {
+			return err
+		}
+		return c.Queue.Launch(kernel, grid, args...)
+	})
+}
+
+// Do takes any other step.
+func (c *Chain) Do(step func() error) {
+	if c.Err == nil {
+		c.Err = step()
+	}
+}
+
+// Items is a launch of at least count work-items that share nothing.
+func Items(device clrt.Device, count int) clrt.Grid {
+	return clrt.Grid{Global: []int{count}, Local: []int{GroupSize(device, 256)}}
+}
+
+// Ints is the layout of int32 with the given shape.
+func Ints(shape ...int) array.Layout { return array.Layout{DType: array.Int32, Shape: shape} }
+
+// Groups is a launch of count one-dimensional work-groups of the given size.
+func Groups(count, size int) clrt.Grid {
+	return clrt.Grid{Global: []int{count * size}, Local: []int{size}}
+}
+
+// GroupSize is the largest power of two that is at most wanted and that the device allows.
+func GroupSize(device clrt.Device, wanted int) int {
+	return 1 << (bits.Len(uint(min(wanted, device.MaxWorkGroup))) - 1)
+}
+
+// CeilDiv is a/b rounded up.
+func CeilDiv(a, b int) int { return (a + b - 1) / b }
