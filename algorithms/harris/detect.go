@@ -1,0 +1,139 @@
+package harris
+
+import (
+	"math"
+
+	"github.com/clexp/clexp/algorithms/internal/primitives"
+	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/clrt"
+	"github.com/clexp/clexp/kernels"
+)
+
+// A detector enqueues filling the lists from a picture of floats.
+type detector func(picture *clrt.Array) error
+
+type detectorMaker func(*clrt.Scope, problem, *lists) (detector, error)
+
+// lists holds the corners of each tile, as tiles.h lays them out.
+type lists struct {
+	// span is the columns of a tile and its halo, and group the work-items that share them.
+	span, group       int
+	tiles, perPlane   int
+	tiling            [7]int32
+	scores, positions *clrt.Array
+	counts            *clrt.Array
+}
+
+func newLists(s *clrt.Scope, p problem) (*lists, error) {
+	device := s.Device()
+	width, height, halo := p.width-2*p.margin(), p.height-2*p.margin(), len(p.window)+1
+	l := &lists{group: 1}
+	var rows int
+	if device.GPU {
+		l.span = primitives.GroupSize(device, s.Tunable("harris.span", thriftiestSpan(width, halo), 64, 128, 256))
+		l.group, rows = l.span, s.Tunable("harris.band", 128, 32, 64, 256)
+	} else {
+		l.span, rows = s.Tunable("harris.span", 512, 256, 1024), s.Tunable("harris.band", 128, 64, 256)
+	}
+	if l.span <= halo {
+		return nil, clrt.Unsupported("a window of %d taps needs larger work-groups than %s allows", len(p.window), device.Name)
+	}
+	tileWidth := min(width, l.span-halo)
+	across := primitives.CeilDiv(width, tileWidth)
+	// Shorter tiles repeat more of the halo, but keep a device busy on a small picture.
+	for rows > 2*halo && p.planes*across*primitives.CeilDiv(height, rows) < 4*device.ComputeUnits {
+		rows /= 2
+	}
+	tileHeight := primitives.CeilDiv(height, primitives.CeilDiv(height, rows))
+	l.perPlane = across * primitives.CeilDiv(height, tileHeight)
+	l.tiles = p.planes * l.perPlane
+	// No two strict maxima share a 2×2 block.
+	capacity := primitives.CeilDiv(tileWidth, 2) * primitives.CeilDiv(tileHeight, 2)
+	for i, field := range []int{p.width, p.height, tileWidth, tileHeight, across, l.perPlane, capacity} {
+		l.tiling[i] = int32(field)
+	}
+	segments := primitives.Ints(l.tiles, capacity)
+	arrays, err := s.NewArrays(segments.As(p.in.DType.Real()), segments, primitives.Ints(l.tiles))
+	if err != nil {
+		return nil, err
+	}
+	l.scores, l.positions, l.counts = arrays[0], arrays[1], arrays[2]
+	return l, nil
+}
+
+// thriftiestSpan is the size of work-group that covers a width with the fewest work-items.
+func thriftiestSpan(width, halo int) int {
+	items := func(span int) int { return span * primitives.CeilDiv(width, span-halo) }
+	best := 256
+	for _, span := range []int{128, 64} {
+		if items(span) < items(best) {
+			best = span
+		}
+	}
+	return best
+}
+
+// constants are the kernels' arguments that come from the options, in the precision of the picture.
+type constants struct {
+	taps     *clrt.Array
+	k, least any
+}
+
+func newConstants(s *clrt.Scope, p problem) (c constants, err error) {
+	halved := make([]float64, len(p.window))
+	for i, weight := range p.window {
+		halved[i] = weight / 2
+	}
+	c.taps, err = s.Upload(array.Of(halved).Convert(p.in.DType.Real()))
+	if c.k, c.least = p.k, p.least; p.in.DType != array.Float64 {
+		least := float32(p.least)
+		if float64(least) < p.least {
+			least = math.Nextafter32(least, float32(math.Inf(1)))
+		}
+		c.k, c.least = float32(p.k), least
+	}
+	return c, err
+}
+
+func newFused(s *clrt.Scope, p problem, l *lists) (detector, error) {
+	dtype := p.in.DType.Real()
+	defines := kernels.Defines{"REAL": dtype, "TAPS": len(p.window), "GROUP": l.group, "SPAN": l.span}
+	source := "harris/fused_cpu.cl"
+	if s.Device().GPU {
+		source = "harris/fused_gpu.cl"
+		defines["ROWS"] = s.Tunable("harris.rows", 16/dtype.Size(), 1, 2, 4, 8)
+	}
+	kernel, err := kernels.Kernel(s.Queue, source, "detect", defines)
+	if err != nil {
+		return nil, err
+	}
+	c, err := newConstants(s, p)
+	return func(picture *clrt.Array) error {
+		return s.Launch(kernel, primitives.Groups(l.tiles, l.group), picture, c.taps, c.k, c.least, l.tiling, l.scores, l.positions, l.counts)
+	}, err
+}
+
+func newNaive(s *clrt.Scope, p problem, l *lists) (detector, error) {
+	dtype, count := p.in.DType.Real(), p.in.Len()
+	program, err := kernels.Build(s.Queue, "harris/naive.cl", kernels.Defines{"REAL": dtype, "TAPS": len(p.window), "GROUP": l.group})
+	if err != nil {
+		return nil, err
+	}
+	tensor := array.Layout{DType: dtype, Shape: []int{3, count}}
+	arrays, err := s.NewArrays(tensor, tensor)
+	if err != nil {
+		return nil, err
+	}
+	a, b := arrays[0], arrays[1]
+	c, err := newConstants(s, p)
+	pixels := primitives.Items(s.Device(), count)
+	return func(picture *clrt.Array) error {
+		chain := primitives.Chain{Queue: s.Queue, Program: program}
+		chain.Launch("gradient_products", pixels, picture, a, count, p.width)
+		chain.Launch("smooth", pixels, a, b, count, p.width, c.taps)
+		chain.Launch("smooth", pixels, b, a, count, 1, c.taps)
+		chain.Launch("respond", pixels, a, b, count, c.k)
+		chain.Launch("detect", primitives.Groups(l.tiles, l.group), b, c.least, l.tiling, l.scores, l.positions, l.counts)
+		return chain.Err
+	}, err
+}

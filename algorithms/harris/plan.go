@@ -1,0 +1,70 @@
+package harris
+
+import (
+	"github.com/clexp/clexp/algorithms"
+	"github.com/clexp/clexp/algorithms/internal/cast"
+	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/clrt"
+)
+
+// Plan finds the corners of pictures of one layout.
+type Plan struct {
+	problem
+	input    *cast.Input
+	detector detector
+	selector *selector
+	// none is the result for a picture that is all margin, which needs no kernel.
+	none *clrt.Array
+}
+
+// NewPlan prepares the fused variant for real pictures, whose leading axes are independent planes.
+func NewPlan(s *clrt.Scope, in array.Layout, options Options) (*Plan, error) {
+	return newPlan(s, in, options, newFused)
+}
+
+func newPlan(s *clrt.Scope, in array.Layout, options Options, newDetector detectorMaker) (*Plan, error) {
+	problem, err := newProblem(in, options)
+	if err != nil {
+		return nil, err
+	}
+	p := &Plan{problem: problem}
+	if min(p.height, p.width) <= 2*p.margin() {
+		p.none, err = s.NewArray(p.keypoints(0))
+		return p, err
+	}
+	if p.input, err = cast.NewInput(s, in, in.DType.Real()); err != nil {
+		return nil, err
+	}
+	lists, err := newLists(s, problem)
+	if err != nil {
+		return nil, err
+	}
+	if p.detector, err = newDetector(s, problem, lists); err != nil {
+		return nil, err
+	}
+	p.selector, err = newSelector(s, problem, lists)
+	return p, err
+}
+
+// Output is the layout of the keypoints, whose first side is algorithms.Counted.
+func (p *Plan) Output() array.Layout { return p.keypoints(algorithms.Counted) }
+
+// Run gives a row for each corner: x, y, the response and, if the input has more than two axes, the
+// plane. Rows go by plane, response (descending), y and x, and are valid until the next Run.
+// Run waits for the device to learn their number.
+func (p *Plan) Run(in *clrt.Array) (*clrt.Array, error) {
+	if err := in.Expect("input", p.in); err != nil {
+		return nil, err
+	}
+	if p.none != nil {
+		return p.none, nil
+	}
+	picture, err := p.input.Run(in)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.detector(picture); err != nil {
+		return nil, err
+	}
+	return p.selector.run()
+}

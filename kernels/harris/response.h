@@ -1,0 +1,50 @@
+// The arithmetic of every variant, on `lanes`, which is real or a vector of it. The window has TAPS
+// weights and reaches from BEFORE samples before its pixel to AFTER samples after it. The weights
+// are halved, which stands in for halving the central differences.
+#include "tiles.h"
+
+#define BEFORE ((TAPS - 1) / 2)
+#define AFTER (TAPS / 2)
+#define MARGIN (AFTER + 2)
+
+typedef struct {
+    int plane, left, top, right, bottom;
+} tile;
+
+INLINE tile tile_of_group(tiling t) {
+    int index = get_group_id(0) % t.per_plane;
+    int left = MARGIN + index % t.across * t.tile_width, top = MARGIN + index / t.across * t.tile_height;
+    tile result = {get_group_id(0) / t.per_plane, left, top, min(left + t.tile_width, t.width - MARGIN),
+                   min(top + t.tile_height, t.height - MARGIN)};
+    return result;
+}
+
+// An odd window adds mirrored samples first, so that rounding cannot tilt a symmetric plateau.
+INLINE lanes weighted_sum(const lanes *samples, constant real *taps) {
+    lanes sum = taps[BEFORE] * samples[BEFORE];
+#pragma unroll
+    for (int i = 1; i <= AFTER; i++) {
+        if (TAPS % 2) {
+            sum = fma((lanes)taps[BEFORE + i], samples[BEFORE - i] + samples[BEFORE + i], sum);
+        } else {
+            sum = fma((lanes)taps[BEFORE + i], samples[BEFORE + i], sum);
+            if (i <= BEFORE) sum = fma((lanes)taps[BEFORE - i], samples[BEFORE - i], sum);
+        }
+    }
+    return sum;
+}
+
+// NaN becomes infinity, which is no corner and lets no neighbour be one.
+INLINE lanes response_of(lanes xx, lanes xy, lanes yy, real k) {
+    lanes trace = xx + yy, response = fma(-k * trace, trace, fma(xx, yy, -(xy * xy)));
+    return response < (lanes)INFINITY ? response : (lanes)INFINITY;
+}
+
+// Rival is the greatest response of the eight neighbours.
+#define IS_CORNER(response, rival, least) ((response) > (rival) && (response) >= (least) && (response) < INFINITY)
+
+INLINE void list_corner(tiling t, int slot, real response, int x, int y, global real *scores, global int *positions) {
+    long i = segment_of(t, get_group_id(0)) + slot;
+    scores[i] = fabs(response); // −0 would sort apart from 0
+    positions[i] = y * t.width + x;
+}

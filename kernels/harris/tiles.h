@@ -1,0 +1,14 @@
+// The pixels that can be corners, MARGIN or more from each edge, are cut into tiles, a work-group
+// of GROUP work-items each. A tile lists its corners in a segment of its own of scores and
+// positions, which has room for as many strict maxima as the tile can hold.
+
+typedef struct {
+    int width, height;           // of a plane
+    int tile_width, tile_height; // the last of a row or column may be smaller
+    int across, per_plane;       // numbers of tiles
+    int capacity;                // of a segment
+} tiling;
+
+INLINE int claim_slot(local int *count) { return GROUP == 1 ? (*count)++ : atomic_inc(count); }
+
+INLINE long segment_of(tiling t, int tile) { return (long)tile * t.capacity; }
