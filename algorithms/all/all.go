@@ -9,7 +9,9 @@ import (
 	"github.com/clexp/clexp/algorithms/diffusion"
 	"github.com/clexp/clexp/algorithms/dtcwt"
 	"github.com/clexp/clexp/algorithms/fft"
+	"github.com/clexp/clexp/algorithms/harris"
 	"github.com/clexp/clexp/algorithms/random"
+	"github.com/clexp/clexp/algorithms/regions"
 	"github.com/clexp/clexp/algorithms/sift"
 	"github.com/clexp/clexp/algorithms/warp"
 	"github.com/clexp/clexp/internal/suggest"
@@ -26,6 +28,8 @@ var registry = slices.Concat(
 	sift.Algorithms(),
 	warp.Algorithms(),
 	fft.Algorithms(),
+	harris.Algorithms(),
+	regions.Algorithms(),
 )
 
 // Find looks an algorithm up by name, in any letter case. The error names the nearest spelling.

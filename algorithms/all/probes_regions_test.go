@@ -1,0 +1,29 @@
+package all
+
+import (
+	"math"
+
+	"github.com/clexp/clexp/algorithms/regions"
+	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/internal/algotest"
+)
+
+func init() { probes = append(probes, regionsProbes) }
+
+func regionsProbes() []probe {
+	of := func(name string, small bool, input *array.Array, params algotest.Params) probe {
+		c := algotest.Case{Algorithm: regions.Algorithms()[0], Input: input, Params: params}
+		return probe{name: name, Case: c, small: small, compare: algotest.Within(0)}
+	}
+	holed := algotest.Noise(array.Float32, 7, 37)
+	array.Values[float32](holed)[40] = float32(math.NaN())
+	fourTiles := of("four tiles", true, algotest.Noise(array.Bool, 127, 251), algotest.Params{"connectivity": 8})
+	fourTiles.variants = []string{"unionfind"}
+	return []probe{
+		of("one pixel", true, array.Of([]bool{true}, 1, 1), algotest.Params{"stats": true}),
+		of("NaN", true, holed, algotest.Params{"threshold": -0.2}),
+		of("planes", true, algotest.Noise(array.Int16, 3, 13, 41), algotest.Params{"threshold": 49.5, "stats": true}),
+		fourTiles,
+		of("float64", false, algotest.Noise(array.Float64, 401, 1229), algotest.Params{"threshold": -0.2, "stats": true}),
+	}
+}

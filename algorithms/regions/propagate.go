@@ -1,0 +1,39 @@
+package regions
+
+import (
+	"github.com/clexp/clexp/algorithms/internal/primitives"
+	"github.com/clexp/clexp/clrt"
+	"github.com/clexp/clexp/kernels"
+)
+
+func newPropagation(s *clrt.Scope, p problem, scan *primitives.Scan) (labeller, error) {
+	program, err := kernels.Build(s.Queue, "regions/propagate.cl", kernels.Defines{"CONNECTIVITY": p.Connectivity})
+	if err != nil {
+		return labeller{}, err
+	}
+	count := p.in.Len()
+	arrays, err := s.NewArrays(primitives.Ints(count), primitives.Ints(count), primitives.Ints(1))
+	if err != nil {
+		return labeller{}, err
+	}
+	// Once a pass has changed nothing, the spare array is free for the ranks.
+	firsts, spare, changed := arrays[0], arrays[1], arrays[2]
+	pixels := primitives.Items(s.Device(), count)
+	return labeller{ranks: spare, label: func(bits, labels *clrt.Array) error {
+		chain := primitives.Chain{Queue: s.Queue, Program: program}
+		chain.Launch("start", pixels, bits, count, firsts, spare)
+		for changes := 1; changes > 0 && chain.Err == nil; {
+			chain.Err = s.Fill(changed, 0)
+			chain.Launch("take_minima", pixels, firsts, spare, count, p.width, p.height, (*clrt.Array)(nil))
+			chain.Launch("take_minima", pixels, spare, firsts, count, p.width, p.height, changed)
+			chain.Do(func() (err error) {
+				changes, err = primitives.ReadCount(s.Queue, changed)
+				return err
+			})
+		}
+		chain.Launch("mark_firsts", pixels, firsts, count, spare)
+		chain.Do(func() error { return scan.Run(spare, spare) })
+		chain.Launch("number", pixels, firsts, spare, count, p.height*p.width, labels)
+		return chain.Err
+	}}, nil
+}

@@ -1,0 +1,52 @@
+package regions
+
+import (
+	"github.com/clexp/clexp/algorithms/internal/primitives"
+	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/clrt"
+	"github.com/clexp/clexp/kernels"
+)
+
+// As in stats.cl.
+const (
+	statsTilePixels = 1024
+	statsFields     = 10
+	stretchShift    = 3
+	squareTileShift = 5
+)
+
+// measurer makes the table of stats from labels.
+type measurer struct {
+	problem
+	program *clrt.Program
+	group   int
+	// perRun owns the arrays whose size depends on the picture.
+	perRun *clrt.Scope
+}
+
+func newMeasurer(s *clrt.Scope, p problem) (m *measurer, err error) {
+	m = &measurer{problem: p, group: 1, perRun: s.Child()}
+	if s.Device().GPU {
+		m.group = primitives.GroupSize(s.Device(), statsTilePixels>>stretchShift)
+	}
+	m.program, err = kernels.Build(s.Queue, "regions/stats.cl", kernels.Defines{
+		"REAL": array.Float64, "GROUP": m.group, "TILE_PIXELS": statsTilePixels,
+	})
+	return m, err
+}
+
+func (m *measurer) run(labels, ranks *clrt.Array, count int) (*clrt.Array, error) {
+	s := m.perRun
+	s.Release()
+	arrays, err := s.NewArrays(primitives.Ints(count, statsFields), m.table(count))
+	if err != nil {
+		return nil, err
+	}
+	totals, rows := arrays[0], arrays[1]
+	tiles := newTiling(m.width, m.height, statsTilePixels, stretchShift, squareTileShift)
+	chain := primitives.Chain{Queue: s.Queue, Program: m.program, Err: s.Fill(totals, 0)}
+	chain.Launch("measure", primitives.Groups(m.planes*tiles.count(), m.group),
+		labels, ranks, ranks.Len()/m.planes, m.width, m.height, tiles.shift, tiles.across, tiles.down, totals)
+	chain.Launch("write_rows", primitives.Items(s.Device(), count), totals, count, rows.Shape[1], rows)
+	return rows, chain.Err
+}

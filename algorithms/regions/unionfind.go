@@ -1,0 +1,82 @@
+package regions
+
+import (
+	"math"
+
+	"github.com/clexp/clexp/algorithms/internal/primitives"
+	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/clrt"
+	"github.com/clexp/clexp/kernels"
+)
+
+// As in links.h.
+const (
+	pixelsPerWord = 32
+	nodesPerWord  = 16
+)
+
+// tiling cuts a grid into tiles of a fixed area, 1<<shift wide.
+type tiling struct {
+	shift, across, down int
+}
+
+// newTiling takes the preferred width, unless a narrow or flat grid needs far fewer tiles of another.
+func newTiling(width, height, area, leastShift, preferredShift int) tiling {
+	of := func(shift int) tiling {
+		return tiling{shift, primitives.CeilDiv(width, 1<<shift), primitives.CeilDiv(height, area>>shift)}
+	}
+	best := of(preferredShift)
+	for shift := leastShift; 1<<shift <= area; shift++ {
+		if other := of(shift); 8*other.count() < 7*best.count() {
+			best = other
+		}
+	}
+	return best
+}
+
+func (t tiling) count() int { return t.across * t.down }
+
+func newUnionFind(s *clrt.Scope, p problem, scan *primitives.Scan) (labeller, error) {
+	if p.width == 1 { // a column has the labels of a row, which fills its words
+		p.width, p.height = p.height, 1
+	}
+	rows, words := p.planes*p.height, primitives.CeilDiv(p.width, pixelsPerWord)
+	if rows*words > math.MaxInt32/nodesPerWord {
+		return labeller{}, clrt.Unsupported("%v has too many short rows; split it, or use the variant propagate", p.in)
+	}
+	device := s.Device()
+	var group, tileWords, shift int
+	if device.GPU && device.MaxWorkGroup >= pixelsPerWord {
+		tileWords, shift = s.Tunable("regions.tile_words", 256, 128, 512), s.Tunable("regions.tile_shift", 2, 1, 3, 4)
+		group = primitives.GroupSize(device, tileWords)
+	} else {
+		tileWords, shift = s.Tunable("regions.tile_words", 2048, 512, 1024, 4096), s.Tunable("regions.tile_shift", 5, 3, 4, 6, 7)
+		group = 1
+		// A CPU's driver may allow as little local memory as a GPU's.
+		for tileWords*(nodesPerWord+1)*4 > device.LocalMemory && tileWords > 1<<shift {
+			tileWords /= 2
+		}
+	}
+	tiles := newTiling(words, rows, tileWords, 0, shift)
+	geometry := [6]int32{int32(p.width), int32(p.height), int32(rows), int32(words), int32(tiles.shift), int32(tiles.across)}
+	program, err := kernels.Build(s.Queue, "regions/unionfind.cl", kernels.Defines{
+		"CONNECTIVITY": p.Connectivity, "GROUP": group, "TILE_WORDS": tileWords,
+	})
+	if err != nil {
+		return labeller{}, err
+	}
+	perWord, perNode := primitives.Ints(rows*words), primitives.Ints(rows*words, nodesPerWord)
+	arrays, err := s.NewArrays(perNode.As(array.Uint16), perNode, perWord, perWord)
+	if err != nil {
+		return labeller{}, err
+	}
+	heads, forest, marks, ranks := arrays[0], arrays[1], arrays[2], arrays[3]
+	return labeller{ranks: ranks, label: func(bits, labels *clrt.Array) error {
+		chain, eachTile := primitives.Chain{Queue: s.Queue, Program: program}, primitives.Groups(tiles.count(), group)
+		chain.Launch("label_tiles", eachTile, bits, geometry, heads, marks, ranks, forest)
+		chain.Launch("join_tiles", primitives.Items(device, rows*words), bits, geometry, heads, marks, ranks, forest)
+		chain.Do(func() error { return scan.Run(ranks, ranks) })
+		chain.Launch("paint", eachTile, bits, geometry, heads, marks, ranks, forest, labels)
+		return chain.Err
+	}}, nil
+}

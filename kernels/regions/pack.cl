@@ -1,0 +1,21 @@
+// Packs the foreground of count pixels of type PIXEL into bits, 16 a work-item, whatever the rows.
+// Work-items past the end write zeros up to `shorts`.
+#include "lane_bits.h"
+
+// For a scalar or a vector, in the type that the input is computed in.
+#define IS_FOREGROUND(value) (thresholded ? (value) > threshold : (value) != 0)
+
+kernel void pack(global const PIXEL *restrict in, global ushort *restrict bits, int count, int shorts,
+                 int thresholded, real threshold) {
+    long i = get_global_id(0);
+    if (i >= shorts) return;
+    if (16 * i + 16 > count) {
+        uint tail = 0;
+        for (long pixel = count - 1; pixel >= 16 * i; pixel--)
+            tail = 2 * tail + IS_FOREGROUND((real)in[pixel]);
+        bits[i] = tail;
+        return;
+    }
+    real16 values = CONCAT(CONCAT(convert_, REAL), 16)(((global const CONCAT(PIXEL, 16) *)in)[i]);
+    bits[i] = lane_bits(convert_int16(IS_FOREGROUND(values)));
+}
