@@ -1,11 +1,8 @@
 package portable_test
 
 import (
-	"io/fs"
 	"math"
 	"math/rand/v2"
-	"os"
-	"regexp"
 	"testing"
 
 	"github.com/clexp/clexp/array"
@@ -52,16 +49,11 @@ func must[T any](value T, err error) T {
 }
 
 func onDevice(t *testing.T, x, y *array.Array, width int) *array.Array {
-	source := kernels.Defines{"REAL": x.DType, "WIDTH": width}.String()
-	for _, header := range []string{"prelude.h", "portable_math_constants.h", "portable_math.h"} {
-		source += string(must(fs.ReadFile(kernels.Files(), "include/"+header)))
-	}
-	source += string(must(os.ReadFile("testdata/functions.cl")))
 	scope := algotest.Scope(t, algotest.Queue(t))
-	program := must(scope.Build(regexp.MustCompile(`#include .*`).ReplaceAllString(source, "")))
+	kernel := algotest.Kernel(t, scope.Queue, "testdata/functions.cl", "functions", kernels.Defines{"REAL": x.DType, "WIDTH": width})
 	out := must(scope.NewArray(array.Layout{DType: x.DType, Shape: []int{len(functions), samples}}))
 	grid := clrt.Grid{Global: []int{samples / width}, Local: []int{64}}
-	if err := scope.Launch(must(program.Kernel("functions")), grid, must(scope.Upload(x)), must(scope.Upload(y)), out); err != nil {
+	if err := scope.Launch(kernel, grid, must(scope.Upload(x)), must(scope.Upload(y)), out); err != nil {
 		t.Fatal(err)
 	}
 	return must(scope.Download(out))
