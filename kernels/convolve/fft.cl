@@ -100,26 +100,34 @@ INLINE real2 sample(global const SOURCE *in, tiling t, source_row row, int colum
     return (real2)((real)in[0], SOURCE_PARTS == 2 ? (real)in[1] : 0);
 }
 
-INLINE bool is_inside(source_row row, share s) {
-    return s.end <= row.needed && s.begin + row.first >= 0 && s.end + row.first <= row.width;
+INLINE real2 slot_value(global const SOURCE *in, tiling t, source_row a, source_row b, int column, real cval) {
+    real2 z = sample(in, t, a, column, cval);
+    if (PAIRED) z.y = sample(in, t, b, column, cval).x;
+    return z;
 }
+
+INLINE int inside_until(source_row row) { return row.width ? min(row.needed, row.width - row.first) : 0; }
 
 kernel void fft_tile(global const SOURCE *restrict in, global real2 *restrict tiles, tiling t,
                      global const batch_axis *batch, real cval) {
     share s = share_of(t, batch);
     source_row a = source_row_of(t, s, 0), b = source_row_of(t, s, 1);
     tiles += s.row;
-    if (PAIRED && is_inside(a, s) && is_inside(b, s)) {
-        for (int c = s.begin; c < s.end; c += ITEMS) {
-            tiles[c] = (real2)((real)in[a.offset + a.first + c], (real)in[b.offset + b.first + c]);
-        }
-        return;
+    int c = s.begin;
+#if PAIRED
+    int inside = min(s.end, max(-a.first, -b.first)), outside = min(s.end, min(inside_until(a), inside_until(b)));
+    for (; c < inside; c += ITEMS) tiles[c] = slot_value(in, t, a, b, c, cval);
+    global real *parts = (global real *)tiles;
+    for (long from_a = a.offset + a.first, from_b = b.offset + b.first; c < outside; c += ITEMS) {
+#if ITEMS == 1 // in a form that compilers vectorise
+        parts[2L * c] = in[from_a + c];
+        parts[2L * c + 1] = in[from_b + c];
+#else
+        tiles[c] = (real2)((real)in[from_a + c], (real)in[from_b + c]);
+#endif
     }
-    for (int c = s.begin; c < s.end; c += ITEMS) {
-        real2 z = sample(in, t, a, c, cval);
-        if (PAIRED) z.y = sample(in, t, b, c, cval).x;
-        tiles[c] = z;
-    }
+#endif
+    for (; c < s.end; c += ITEMS) tiles[c] = slot_value(in, t, a, b, c, cval);
 }
 
 // The transforms have already made every NaN canonical.
