@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/clrt"
 )
 
 // Call is everything about one use of an algorithm but the data of its operands.
@@ -26,6 +27,18 @@ type Operands[A any] struct {
 	Input []A
 	// Results holds the arrays of each parameter of type Result.
 	Results map[string][]A
+}
+
+// Upload copies operands to a device.
+func Upload(s *clrt.Scope, host Operands[*array.Array]) (operands Operands[*clrt.Array], err error) {
+	operands.Results = map[string][]*clrt.Array{}
+	for name, arrays := range host.Results {
+		if operands.Results[name], err = s.UploadAll(arrays); err != nil {
+			return operands, err
+		}
+	}
+	operands.Input, err = s.UploadAll(host.Input)
+	return operands, err
 }
 
 // Signature describes a result without its data.

@@ -26,6 +26,9 @@ const (
 	Result Type = "result" // another step's whole result, passed in Operands.Results
 )
 
+// HoldsArrays reports whether values of the type come from files, generators or other steps.
+func (t Type) HoldsArrays() bool { return t == Array || t == Arrays || t == Result }
+
 // Param declares a parameter.
 type Param struct {
 	Name string

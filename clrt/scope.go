@@ -49,14 +49,18 @@ func (s *Scope) NewArray(layout array.Layout) (*Array, error) {
 
 // NewArrays allocates one array for each layout.
 func (s *Scope) NewArrays(layouts ...array.Layout) ([]*Array, error) {
-	arrays := make([]*Array, len(layouts))
-	for i, layout := range layouts {
+	return each(layouts, s.NewArray)
+}
+
+func each[From, To any](from []From, convert func(From) (To, error)) ([]To, error) {
+	to := make([]To, len(from))
+	for i, value := range from {
 		var err error
-		if arrays[i], err = s.NewArray(layout); err != nil {
+		if to[i], err = convert(value); err != nil {
 			return nil, err
 		}
 	}
-	return arrays, nil
+	return to, nil
 }
 
 // Upload allocates an array and copies a host array into it.
@@ -67,6 +71,9 @@ func (s *Scope) Upload(host *array.Array) (*Array, error) {
 	}
 	return a, s.Write(a, host)
 }
+
+// UploadAll uploads each of several arrays.
+func (s *Scope) UploadAll(hosts []*array.Array) ([]*Array, error) { return each(hosts, s.Upload) }
 
 // Keep makes an array of another scope live at least as long as this one.
 func (s *Scope) Keep(a *Array) {

@@ -75,6 +75,9 @@ func (q *Queue) Download(src *Array) (*array.Array, error) {
 	return dst, nil
 }
 
+// DownloadAll downloads each of several arrays.
+func (q *Queue) DownloadAll(arrays []*Array) ([]*array.Array, error) { return each(arrays, q.Download) }
+
 func (q *Queue) readDirect(mem uintptr, offset int, data []byte) error {
 	return q.api.call(clEnqueueReadBuffer, q.id, mem, 1, uintptr(offset), uintptr(len(data)),
 		uintptr(unsafe.Pointer(&data[0])), 0, 0, q.nextEvent("read"))

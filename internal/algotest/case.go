@@ -177,27 +177,14 @@ func (c Case) variant(t testing.TB, name string) algorithms.Variant {
 }
 
 func upload(t testing.TB, scope *clrt.Scope, host algorithms.Operands[*array.Array]) algorithms.Operands[*clrt.Array] {
-	each := func(arrays []*array.Array) (uploaded []*clrt.Array) {
-		for _, a := range arrays {
-			onDevice, err := scope.Upload(a)
-			must(t, err)
-			uploaded = append(uploaded, onDevice)
-		}
-		return uploaded
-	}
-	operands := algorithms.Operands[*clrt.Array]{Input: each(host.Input), Results: map[string][]*clrt.Array{}}
-	for name, arrays := range host.Results {
-		operands.Results[name] = each(arrays)
-	}
+	operands, err := algorithms.Upload(scope, host)
+	must(t, err)
 	return operands
 }
 
-func download(t testing.TB, q *clrt.Queue, arrays []*clrt.Array) (host []*array.Array) {
-	for _, a := range arrays {
-		downloaded, err := q.Download(a)
-		must(t, err)
-		host = append(host, downloaded)
-	}
+func download(t testing.TB, q *clrt.Queue, arrays []*clrt.Array) []*array.Array {
+	host, err := q.DownloadAll(arrays)
+	must(t, err)
 	return host
 }
 

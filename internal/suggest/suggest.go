@@ -6,15 +6,20 @@ import (
 	"strings"
 )
 
-// Remedy names the valid spelling nearest to got, or lists them all when none is near.
-func Remedy(got string, valid []string) string {
+// Nearest is the valid spelling nearest to got, or empty when none is near.
+func Nearest(got string, valid []string) string {
 	nearest, least := "", max(2, len(got)/3)+1
 	for _, name := range valid {
 		if d := distance(strings.ToLower(got), strings.ToLower(name), least); d < least && d < len(name) {
 			nearest, least = name, d
 		}
 	}
-	switch {
+	return nearest
+}
+
+// Remedy names the valid spelling nearest to got, or lists them all when none is near.
+func Remedy(got string, valid []string) string {
+	switch nearest := Nearest(got, valid); {
 	case nearest != "":
 		return fmt.Sprintf("did you mean %q?", nearest)
 	case len(valid) == 0:
