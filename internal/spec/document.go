@@ -1,0 +1,160 @@
+package spec
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+)
+
+// Error is a fault in a spec, with its place.
+type Error struct {
+	File string
+	// Line is 0 where the fault has none, as in a --set.
+	Line    int
+	Key     string
+	Problem string
+}
+
+func (e *Error) Error() string {
+	place := e.File
+	if e.Line > 0 {
+		place = fmt.Sprintf("%s:%d", place, e.Line)
+	}
+	if e.Key == "" {
+		return place + ": " + e.Problem
+	}
+	return fmt.Sprintf("%s: %s: %s", place, e.Key, e.Problem)
+}
+
+// document is decoded TOML that still knows its order and its lines.
+type document struct {
+	file      string
+	text      string
+	values    map[string]any
+	order     map[string]int
+	overrides map[string]string // the --set argument that gave a key its value
+
+	meta toml.MetaData
+	root map[string]toml.Primitive
+}
+
+func parseDocument(path, text string) (*document, error) {
+	d := &document{file: filepath.Clean(path), text: strings.ReplaceAll(text, "\r\n", "\n"), order: map[string]int{}, overrides: map[string]string{}}
+	_, err := toml.Decode(d.text, &d.values)
+	if err == nil {
+		d.meta, err = toml.Decode(d.text, &d.root)
+	}
+	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
+		return nil, &Error{File: d.file, Line: syntax.Position.Line, Problem: syntax.Message + syntaxHint(syntax.Message)}
+	} else if err != nil {
+		return nil, &Error{File: d.file, Problem: err.Error()}
+	}
+	for _, key := range d.meta.Keys() {
+		for end := 1; end <= len(key); end++ {
+			if name := key[:end].String(); d.order[name] == 0 {
+				d.order[name] = len(d.order) + 1
+			}
+		}
+	}
+	return d, nil
+}
+
+const backslashHint = "a backslash in double quotes starts an escape, so write a path with forward slashes or in single quotes"
+
+func syntaxHint(message string) string {
+	switch {
+	case strings.Contains(message, "escape") || strings.Contains(message, "hexadecimal digits after"):
+		return "; " + backslashHint
+	case strings.Contains(message, "expected value but found"):
+		return "; text needs quotes"
+	}
+	return ""
+}
+
+// refusal fails to decode anything. The decoder then cites the key's line, which it otherwise
+// keeps to itself.
+type refusal struct{}
+
+func (refusal) UnmarshalTOML(any) error { return errors.ErrUnsupported }
+
+// exactLine is 0 for a key that is absent, or only implied by a dotted key.
+func (d *document) exactLine(key toml.Key) int {
+	level := d.root
+	for _, name := range key[:len(key)-1] {
+		var inner map[string]toml.Primitive
+		if value, ok := level[name]; !ok || d.meta.PrimitiveDecode(value, &inner) != nil {
+			return 0
+		}
+		level = inner
+	}
+	value, ok := level[key[len(key)-1]]
+	if !ok {
+		return 0
+	}
+	refused, _ := errors.AsType[toml.ParseError](d.meta.PrimitiveDecode(value, &refusal{}))
+	return refused.Position.Line
+}
+
+// line finds a key, else its first member, else the table that should hold it.
+func (d *document) line(key toml.Key) int {
+	for ; len(key) > 0; key = key[:len(key)-1] {
+		for _, candidate := range d.meta.Keys() {
+			if len(candidate) >= len(key) && slices.Equal(candidate[:len(key)], key) {
+				if line := d.exactLine(candidate); line > 0 {
+					return line
+				}
+			}
+		}
+	}
+	return 0
+}
+
+func (d *document) errorAt(key toml.Key, problem string) error {
+	for end := len(key); end > 0; end-- {
+		if argument, ok := d.overrides[key[:end].String()]; ok {
+			return &Error{File: "--set " + argument, Key: key.String(), Problem: problem}
+		}
+	}
+	return &Error{d.file, d.line(key), key.String(), problem}
+}
+
+// names lists a table's keys in file order, and then those that --set added.
+func (d *document) names(key toml.Key, values map[string]any) []string {
+	place := func(name string) uint { return uint(d.order[child(key, name).String()] - 1) }
+	names := slices.Sorted(maps.Keys(values))
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(place(a), place(b)) })
+	return names
+}
+
+// excerpts gives the text of each table, by the first two parts of its name.
+func (d *document) excerpts() map[string]string {
+	lines := strings.Split(d.text, "\n")
+	texts := map[string]string{}
+	owner, start := "", 0
+	closeSection := func(end int) {
+		// Comments just above a header are about that header.
+		for end > start && (strings.TrimSpace(lines[end-1]) == "" || strings.HasPrefix(lines[end-1], "#")) {
+			end--
+		}
+		texts[owner] = strings.TrimSpace(texts[owner] + "\n\n" + strings.Join(lines[start:end], "\n"))
+		start = end
+	}
+	for _, key := range d.meta.Keys() {
+		if name := key[:min(len(key), 2)].String(); name != owner {
+			if line := d.exactLine(key); line > start {
+				closeSection(line - 1)
+				owner = name
+			}
+		}
+	}
+	closeSection(len(lines))
+	return texts
+}
+
+func child(key toml.Key, names ...string) toml.Key { return slices.Concat(key, names) }
