@@ -1,0 +1,8 @@
+//go:build !windows
+
+package run
+
+import "syscall"
+
+// ownProcessGroup keeps Ctrl-C from a worker, where it would look like a crashed case.
+func ownProcessGroup() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }

@@ -1,0 +1,108 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/clexp/clexp/internal/store"
+	"github.com/clexp/clexp/internal/worker"
+)
+
+// supervisor sees one device's tasks through, with a new worker after each crash or timeout.
+type supervisor struct {
+	job      *Job
+	target   *Target
+	progress Progress
+	stop     context.CancelCauseFunc
+
+	unfinished map[string]worker.Task
+}
+
+func (s *supervisor) run(ctx context.Context) error {
+	s.unfinished = map[string]worker.Task{}
+	for _, task := range s.target.Tasks {
+		s.unfinished[task.Case.ID] = task
+	}
+	for len(s.unfinished) > 0 && ctx.Err() == nil {
+		if err := s.runWorker(ctx); err != nil {
+			return fmt.Errorf("%s: %w", s.target.Device.Name, err)
+		}
+	}
+	return nil
+}
+
+func (s *supervisor) order() worker.Order {
+	order := worker.Order{
+		Source: s.job.Manifest.Spec.Source, Folder: s.job.Folder, Device: s.target.Device.Name,
+		Untimed: s.job.Untimed, ItemCopies: map[string]string{},
+		Tasks: slices.DeleteFunc(slices.Clone(s.target.Tasks), func(task worker.Task) bool {
+			_, unfinished := s.unfinished[task.Case.ID]
+			return !unfinished
+		}),
+	}
+	for _, item := range s.job.Manifest.Items {
+		if item.Path != "" {
+			order.ItemCopies[item.ID] = item.Path
+		}
+	}
+	return order
+}
+
+// runWorker follows one worker to its end. A crash or a timeout fails the case that was running.
+func (s *supervisor) runWorker(ctx context.Context) error {
+	p, err := startWorker(s.order(), s.progress.Printed)
+	if err != nil {
+		return err
+	}
+	defer p.kill()
+	timeouts := map[string]time.Duration{}
+	for _, step := range s.target.Plan.Spec.Steps {
+		timeouts[step.Name] = step.Timeout
+	}
+	var running store.Case
+	var deadline <-chan time.Time
+	for len(s.unfinished) > 0 {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-deadline:
+			p.kill()
+			return s.fail(running, fmt.Sprintf("it did not end within its timeout of %v", timeouts[running.Step]))
+		case event, alive := <-p.events:
+			switch {
+			case !alive:
+				return s.fail(running, "the worker crashed: "+p.lastWords())
+			case event.Fatal != "":
+				return errors.New(event.Fatal)
+			case event.Started != "":
+				running = s.unfinished[event.Started].Case
+				deadline = time.After(timeouts[running.Step])
+			default:
+				s.finished(event.Finished, event.Status, event.Reason)
+			}
+		}
+	}
+	return nil
+}
+
+func (s *supervisor) fail(c store.Case, reason string) error {
+	if _, unfinished := s.unfinished[c.ID]; !unfinished {
+		return errors.New(reason) // outside any case, so a new worker would fare no better
+	}
+	if err := s.job.Folder.SaveRecord(store.NewRecord(c, store.Failed, reason)); err != nil {
+		return err
+	}
+	s.finished(c.ID, store.Failed, reason)
+	return nil
+}
+
+func (s *supervisor) finished(id string, status store.Status, reason string) {
+	s.progress.Finished(s.unfinished[id], status, reason)
+	delete(s.unfinished, id)
+	if status == store.Failed && s.job.FailFast {
+		s.stop(errFailFast)
+	}
+}

@@ -1,0 +1,65 @@
+// Package worker runs cases on one device, in a process of its own, so that a crash of the
+// driver costs one case. It takes an Order on standard input and answers with Events.
+package worker
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+
+	"github.com/clexp/clexp/internal/store"
+)
+
+// Command is the hidden exp command that starts a worker.
+const Command = "worker"
+
+// Order is a worker's whole job. The worker expands the spec again, which gives the same ids.
+type Order struct {
+	Source store.Source
+	Folder store.Folder
+	Device string
+	// Untimed leaves out timing altogether.
+	Untimed bool
+	// ItemCopies says where to keep a copy of an item, by its id.
+	ItemCopies map[string]string
+	// Tasks come in the order in which they are to run.
+	Tasks []Task
+}
+
+// Task is what one case lacks. Whatever else is asked, it gets the metrics that it lacks.
+type Task struct {
+	Case store.Case
+	// Compute starts the record afresh; Restore writes the recorded outputs' files again.
+	Compute, Restore, Time bool
+	// Why says in words what is missing.
+	Why string
+}
+
+// Event is a worker's news. Exactly one of Started, Finished and Fatal is set.
+type Event struct {
+	// Started and Finished are case ids. A case may finish after the next has started.
+	Started  string       `json:",omitempty"`
+	Finished string       `json:",omitempty"`
+	Status   store.Status `json:",omitempty"`
+	Reason   string       `json:",omitempty"`
+	// Fatal is why the worker cannot go on.
+	Fatal string `json:",omitempty"`
+}
+
+// eventMark tells events from what a kernel prints, which shares standard output.
+const eventMark = "\x1eclexp "
+
+func (e Event) write(w io.Writer) {
+	text, _ := json.Marshal(e) // strings always marshal
+	fmt.Fprintf(w, "%s%s\n", eventMark, text)
+}
+
+// ParseLine splits a line of a worker's output into what a kernel printed and an event, if any.
+func ParseLine(line []byte) (printed string, event *Event) {
+	before, text, found := bytes.Cut(line, []byte(eventMark))
+	if !found || json.Unmarshal(text, &event) != nil {
+		return string(line), nil
+	}
+	return string(before), event
+}

@@ -1,0 +1,120 @@
+package worker
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/clrt"
+	"github.com/clexp/clexp/kernels"
+)
+
+// flushBytes is fixed, since drivers misreport the size of their cache.
+const flushBytes = 128 << 20
+
+// sample times a run that has been warmed up, as the [timing] table says.
+func (w *worker) sample(run func() (time.Duration, error), flush func() error, onCPU bool) (samples []float64, err error) {
+	if onCPU {
+		if err := w.awaitFinisher(); err != nil {
+			return nil, err
+		}
+	}
+	sampling, start := w.plan.Spec.Timing, time.Now()
+	for len(samples) == 0 || len(samples) < sampling.Samples && time.Since(start).Seconds() < sampling.MaxSeconds {
+		if sampling.Cold {
+			if err := flush(); err != nil {
+				return nil, err
+			}
+		}
+		elapsed, err := run()
+		if err != nil {
+			return nil, err
+		}
+		samples = append(samples, milliseconds(elapsed))
+	}
+	return samples, nil
+}
+
+func hostFlusher() func() error {
+	memory := sync.OnceValue(func() []uint64 { return make([]uint64, flushBytes/8) })
+	return func() error {
+		words := memory()
+		for i := range words {
+			words[i]++
+		}
+		return nil
+	}
+}
+
+// deviceFlusher copies with a kernel, since a fill can bypass the cache and runs on one core.
+func deviceFlusher(scope *clrt.Scope) func() error {
+	copier := sync.OnceValues(func() (*copier, error) { return newCopier(scope, flushBytes/2) })
+	return func() error {
+		c, err := copier()
+		if err != nil {
+			return err
+		}
+		return c.byKernel()
+	}
+}
+
+type copier struct {
+	byKernel, byCommand func() error
+}
+
+// newCopier prepares to copy an array whose size is a multiple of 1 MiB.
+func newCopier(scope *clrt.Scope, bytes int) (*copier, error) {
+	layout := array.Layout{DType: array.Uint8, Shape: []int{bytes}}
+	arrays, err := scope.NewArrays(layout, layout)
+	if err != nil {
+		return nil, err
+	}
+	in, out := arrays[0], arrays[1]
+	defines, grid := kernels.Defines{"VECTOR": "uint16", "SPAN": 4096}, clrt.Grid{Global: []int{bytes / 64 / 4096}, Local: []int{1}}
+	if scope.Device().GPU {
+		defines, grid = kernels.Defines{"VECTOR": "uint4", "SPAN": 1}, clrt.Grid{Global: []int{bytes / 16}, Local: []int{min(256, scope.Device().MaxWorkGroup)}}
+	}
+	kernel, err := kernels.Kernel(scope.Queue, "copy/copy.cl", "copy", defines)
+	if err != nil {
+		return nil, err
+	}
+	return &copier{
+		byKernel:  func() error { return scope.Launch(kernel, grid, in, out) },
+		byCommand: func() error { return scope.Copy(out, in) },
+	}, scope.Fill(in, 1)
+}
+
+// copyRate is the GB/s, read plus written, of the faster way to copy an array beyond the caches.
+func copyRate(q *clrt.Queue) (float64, error) {
+	bytes := 64 << 20
+	if q.Device().GPU {
+		bytes = min(256, q.Device().MaxAllocation>>21) << 20
+	}
+	scope := q.NewScope()
+	defer scope.Release()
+	c, err := newCopier(scope, bytes)
+	if err != nil {
+		return 0, err
+	}
+	rate := 0.0
+	for _, way := range []func() error{c.byKernel, c.byCommand} {
+		samples := make([]float64, 7)
+		for i := range samples {
+			timeline, err := q.Profile(way)
+			if err != nil {
+				return 0, err
+			}
+			samples[i] = float64(max(timeline.Total(), 1))
+		}
+		rate = max(rate, 2*float64(bytes)/median(samples))
+	}
+	return rate, nil
+}
+
+func median(samples []float64) float64 {
+	sorted := slices.Sorted(slices.Values(samples))
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+}
+
+func milliseconds(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }

@@ -1,0 +1,109 @@
+package worker
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/clexp/clexp/clrt"
+	"github.com/clexp/clexp/internal/machine"
+	"github.com/clexp/clexp/internal/plan"
+	"github.com/clexp/clexp/internal/spec"
+	"github.com/clexp/clexp/internal/store"
+)
+
+type worker struct {
+	Order
+	events io.Writer
+	device store.Environment
+	queue  *clrt.Queue // nil on the host
+	plan   *plan.Plan
+
+	held     map[*plan.Node]*result
+	lastUse  map[*plan.Node]int
+	truth    referenceResult
+	finisher chan error // of the case that is being hashed and written, if any
+}
+
+// Serve carries out the order on in. It ends the process when in closes, so that no worker
+// outlives the exp that started it, however that ends.
+func Serve(in io.Reader, events io.Writer) error {
+	w := &worker{events: events, held: map[*plan.Node]*result{}}
+	if err := json.NewDecoder(in).Decode(&w.Order); err != nil {
+		return fmt.Errorf("a worker is started by `exp run`: %w", err)
+	}
+	go func() {
+		_, _ = io.Copy(io.Discard, in)
+		os.Exit(1)
+	}()
+	if err := w.serve(); err != nil {
+		Event{Fatal: err.Error()}.write(events)
+	}
+	return nil
+}
+
+func (w *worker) serve() error {
+	nodes, err := w.setUp()
+	if err != nil {
+		return err
+	}
+	w.lastUse = lastUses(nodes)
+	for i, task := range w.Tasks {
+		Event{Started: task.Case.ID}.write(w.events)
+		if err := w.runTask(nodes[i], task); err != nil {
+			return err
+		}
+		w.dropResults(i, nodes[i+1:])
+	}
+	return w.awaitFinisher()
+}
+
+// setUp opens the device and finds each task's node.
+func (w *worker) setUp() ([]*plan.Node, error) {
+	devices, err := machine.Select([]string{w.Device}, nil)
+	if err != nil {
+		return nil, err
+	}
+	w.device = devices[0]
+	if w.queue, err = machine.Open(w.device); err != nil {
+		return nil, err
+	}
+	s, err := spec.Parse(w.Source)
+	if err != nil {
+		return nil, err
+	}
+	if w.plan, err = plan.Expand(s, w.queue == nil); err != nil {
+		return nil, err
+	}
+	byID := map[string]*plan.Node{}
+	for _, n := range w.plan.Cases {
+		byID[n.ID] = n
+	}
+	nodes := make([]*plan.Node, len(w.Tasks))
+	for i, task := range w.Tasks {
+		if nodes[i] = byID[task.Case.ID]; nodes[i] == nil {
+			return nil, fmt.Errorf("the files of %s changed while it ran; run it again", w.Source.File)
+		}
+	}
+	return nodes, w.recordEnvironment()
+}
+
+func (w *worker) recordEnvironment() (err error) {
+	if known, _ := w.Folder.Environment(w.Device); known.OpenCL != nil && known.OpenCL.Driver == w.driver() {
+		w.device.CopyGBs = known.CopyGBs
+	}
+	if w.queue != nil && !w.Untimed && w.device.CopyGBs == 0 {
+		if w.device.CopyGBs, err = copyRate(w.queue); err != nil {
+			return fmt.Errorf("timing a copy on %s: %w", w.Device, err)
+		}
+	}
+	return w.Folder.SaveEnvironment(w.device)
+}
+
+func (w *worker) driver() string {
+	if w.queue == nil {
+		return ""
+	}
+	return w.device.OpenCL.Driver
+}
