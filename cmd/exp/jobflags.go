@@ -1,0 +1,92 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/clexp/clexp/internal/plan"
+	"github.com/clexp/clexp/internal/run"
+	"github.com/clexp/clexp/internal/spec"
+	"github.com/clexp/clexp/internal/store"
+)
+
+// jobFlags are the flags that say what a spec's job is.
+type jobFlags struct {
+	out       string
+	devices   []string
+	overrides []string
+	cases     []string
+	force     bool
+}
+
+// addSelection adds the flags that choose cases and devices.
+func (f *jobFlags) addSelection(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringArrayVar(&f.devices, "device", nil, "auto, gpu, cpu, host, all, or part of a device's `name`; repeatable")
+	flags.StringArrayVar(&f.overrides, "set", nil, "change the spec with `KEY=VALUE`, as in blur.sigma=2; repeatable")
+	flags.StringArrayVar(&f.cases, "case", nil, "only the case with this `id`, or every case of this step, and what it needs; repeatable")
+}
+
+func (f *jobFlags) add(command *cobra.Command) {
+	f.addSelection(command)
+	command.Flags().StringVar(&f.out, "out", "", "the results `folder` (default results/NAME); with several specs, their parent")
+	command.Flags().BoolVar(&f.force, "force", false, "recompute finished cases too")
+}
+
+// prepare checks every spec before any of them runs.
+func (f *jobFlags) prepare(command *cobra.Command, paths []string, options run.Options) (jobs []*run.Job, err error) {
+	options.Devices, options.Force = f.devices, options.Force || f.force
+	if len(f.cases) > 0 {
+		options.Select = f.selectCases
+	}
+	for _, path := range paths {
+		s, err := spec.Load(path, f.overrides)
+		if err != nil {
+			return nil, err
+		}
+		options.Folder = f.folder(s, len(paths))
+		if slices.ContainsFunc(jobs, func(j *run.Job) bool { return j.Folder == options.Folder }) {
+			return nil, fmt.Errorf("two specs are named %s and would share %s; run them one at a time, each with its own --out", s.Name, options.Folder)
+		}
+		job, err := run.Prepare(s, options)
+		if err != nil {
+			return nil, err
+		}
+		warn(command, job.Warnings...)
+		jobs = append(jobs, job)
+	}
+	return jobs, nil
+}
+
+func (f *jobFlags) folder(s *spec.Spec, specs int) store.Folder {
+	name := s.Name
+	if strings.Trim(name, ".") == "" {
+		name = "spec"
+	}
+	switch {
+	case f.out == "":
+		return store.Folder(filepath.Join("results", name))
+	case specs > 1:
+		return store.Folder(filepath.Join(f.out, name))
+	}
+	return store.Folder(f.out)
+}
+
+func (f *jobFlags) selectCases(p *plan.Plan) (selected []*plan.Node, err error) {
+	for _, wanted := range f.cases {
+		before := len(selected)
+		for _, n := range p.Cases {
+			if n.ID == wanted || n.Name == wanted {
+				selected = append(selected, n)
+			}
+		}
+		if len(selected) == before {
+			return nil, fmt.Errorf("--case %s: %s has no such case or step; `exp plan` lists them", wanted, p.Spec.Source.File)
+		}
+	}
+	return selected, nil
+}

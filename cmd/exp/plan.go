@@ -1,0 +1,60 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/clexp/clexp/internal/run"
+)
+
+func planCommand() *cobra.Command {
+	var flags jobFlags
+	command := &cobra.Command{
+		Use:   "plan SPEC",
+		Short: "Check a spec, and list its cases, the space they need and why each would run",
+		Args:  cobra.ExactArgs(1),
+	}
+	flags.add(command)
+	asJSON := jsonFlag(command)
+	command.RunE = func(command *cobra.Command, paths []string) error {
+		jobs, err := flags.prepare(command, paths, run.Options{})
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			return printJSON(command.OutOrStdout(), jobs[0].Forecast())
+		}
+		return printForecast(command.OutOrStdout(), jobs[0].Forecast())
+	}
+	return command
+}
+
+func printForecast(w io.Writer, forecast run.Forecast) error {
+	table, device := newTable(w), ""
+	for _, c := range forecast.Cases {
+		if c.Device != device {
+			device = c.Device
+			fmt.Fprintf(table, "On %s:\nid\tstep\tvariant\tdataset\tseed\tsettings\twould run\n", device)
+		}
+		seed := ""
+		if c.Seed != nil {
+			seed = fmt.Sprint(*c.Seed)
+		}
+		var settings []string
+		for _, name := range slices.Sorted(maps.Keys(c.Columns)) {
+			if slices.Contains(forecast.Swept, name) {
+				settings = append(settings, fmt.Sprintf("%s=%v", name, c.Columns[name]))
+			}
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", c.ID, c.Step, c.Variant, c.Dataset, seed, strings.Join(settings, " "), cmp.Or(c.Why, "no: finished"))
+	}
+	fmt.Fprintf(table, "\n%d cases, %d to run. Saved arrays take %s on disk; the largest case's arrays take %s of memory.\n",
+		len(forecast.Cases), forecast.ToRun, byteSize(forecast.DiskBytes), byteSize(forecast.MemoryBytes))
+	return table.Flush()
+}

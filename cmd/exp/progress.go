@@ -1,0 +1,79 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/vbauerster/mpb/v8"
+	"github.com/vbauerster/mpb/v8/decor"
+	"golang.org/x/term"
+
+	"github.com/clexp/clexp/internal/run"
+	"github.com/clexp/clexp/internal/store"
+	"github.com/clexp/clexp/internal/worker"
+)
+
+const (
+	logInterval = 10 * time.Second
+	maxProblems = 20
+)
+
+// progress is a bar on a terminal, and an occasional line in a log.
+type progress struct {
+	sync.Mutex
+	out                   io.Writer
+	bars                  *mpb.Progress
+	bar                   *mpb.Bar
+	total, done, problems int
+	logged                time.Time
+}
+
+func startProgress(out io.Writer, job *run.Job) *progress {
+	name := job.Manifest.Spec.Name
+	for _, target := range job.Targets {
+		fmt.Fprintf(out, "%s on %s: %d cases, %d reused, %d to run\n", name, target.Device.Name,
+			len(target.Selected), len(target.Selected)-len(target.Tasks), len(target.Tasks))
+	}
+	p := &progress{out: out, total: job.TaskCount(), logged: time.Now()}
+	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) && p.total > 0 {
+		p.bars = mpb.New(mpb.WithOutput(out), mpb.WithWidth(50))
+		p.bar = p.bars.AddBar(int64(p.total),
+			mpb.PrependDecorators(decor.Name(name+" "), decor.CountersNoUnit("%d/%d")),
+			mpb.AppendDecorators(decor.Elapsed(decor.ET_STYLE_GO)))
+		p.out = p.bars
+	}
+	return p
+}
+
+func (p *progress) Finished(task worker.Task, status store.Status, reason string) {
+	p.Lock()
+	defer p.Unlock()
+	if status == store.Failed || status == store.Unsupported {
+		if p.problems++; p.problems <= maxProblems {
+			fmt.Fprintf(p.out, "%s: %s/%s %s: %s\n", status, task.Case.Step, task.Case.Variant, task.Case.ID, reason)
+		}
+	}
+	p.done++
+	if p.bar != nil {
+		p.bar.Increment()
+	} else if time.Since(p.logged) > logInterval {
+		p.logged = time.Now()
+		fmt.Fprintf(p.out, "%d of %d done\n", p.done, p.total)
+	}
+}
+
+func (p *progress) Printed(line string) {
+	p.Lock()
+	defer p.Unlock()
+	fmt.Fprintln(p.out, line)
+}
+
+func (p *progress) stop() {
+	if p.bar != nil {
+		p.bar.Abort(false)
+		p.bars.Wait()
+	}
+}

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/clexp/clexp/internal/machine"
+	"github.com/clexp/clexp/internal/run"
+	"github.com/clexp/clexp/internal/store"
+	"github.com/clexp/clexp/reports"
+)
+
+func runCommand() *cobra.Command {
+	var flags jobFlags
+	var options run.Options
+	command := &cobra.Command{
+		Use:   "run SPEC...",
+		Short: "Run what is missing of a spec, then write tables, plots and the report",
+		Args:  cobra.MinimumNArgs(1),
+	}
+	flags.add(command)
+	command.Flags().BoolVar(&options.FailFast, "fail-fast", false, "stop at the first failed case")
+	asJSON := jsonFlag(command)
+	command.RunE = func(command *cobra.Command, paths []string) error {
+		jobs, err := flags.prepare(command, paths, options)
+		if err != nil {
+			return err
+		}
+		var failures []error
+		for _, job := range jobs {
+			failures = append(failures, runJob(command, job, *asJSON))
+			if command.Context().Err() != nil || options.FailFast && errors.Join(failures...) != nil {
+				break
+			}
+		}
+		return errors.Join(failures...)
+	}
+	return command
+}
+
+func runJob(command *cobra.Command, job *run.Job, asJSON bool) error {
+	results, err := execute(command, job)
+	if results == nil || command.Context().Err() != nil {
+		return err
+	}
+	return errors.Join(err, present(command, results, asJSON))
+}
+
+// execute runs a job behind a progress bar.
+func execute(command *cobra.Command, job *run.Job) (*store.Results, error) {
+	progress := startProgress(command.ErrOrStderr(), job)
+	defer progress.stop()
+	return job.Execute(command.Context(), progress)
+}
+
+// present writes a folder's report and prints its table. Failed cases are an error.
+func present(command *cobra.Command, results *store.Results, asJSON bool) error {
+	if err := reports.Write(results); err != nil {
+		return machine.Failure(err)
+	}
+	out, report := command.OutOrStdout(), results.Folder.Path("report.html")
+	var err error
+	if asJSON {
+		err = printJSON(out, results)
+	} else if err = reports.WriteTimings(out, results); err == nil {
+		_, err = fmt.Fprintf(out, "\nReport: %s\n", report)
+	}
+	if failed := results.Count(store.Failed); failed > 0 && err == nil {
+		err = fmt.Errorf("%d of %d cases failed, and %d were skipped; %s says why", failed, len(results.Cases), results.Count(store.Skipped), report)
+	}
+	return machine.Failure(err)
+}

@@ -1,0 +1,51 @@
+// Package experiments holds the shipped specs, for `exp init`.
+package experiments
+
+import (
+	"embed"
+	"io/fs"
+	"strings"
+
+	"github.com/clexp/clexp/internal/suggest"
+)
+
+//go:embed *.toml
+var files embed.FS
+
+// Names lists the examples.
+func Names() []string {
+	names, _ := fs.Glob(files, "*.toml") // the pattern is valid
+	for i, name := range names {
+		names[i] = strings.TrimSuffix(name, ".toml")
+	}
+	return names
+}
+
+// File is one file of an example, by its path from the spec's folder.
+type File struct {
+	Path    string
+	Content []byte
+}
+
+// Files gives an example's spec, and then the files that share its name, such as a kernel.
+func Files(name string) ([]File, error) {
+	name, err := suggest.Match("example", strings.TrimSuffix(name, ".toml"), Names())
+	if err != nil {
+		return nil, err
+	}
+	paths := []string{name + ".toml"}
+	others, _ := fs.Glob(files, name+".*")
+	for _, path := range others {
+		if path != paths[0] {
+			paths = append(paths, path)
+		}
+	}
+	example := make([]File, len(paths))
+	for i, path := range paths {
+		example[i].Path = path
+		if example[i].Content, err = files.ReadFile(path); err != nil {
+			return nil, err
+		}
+	}
+	return example, nil
+}
