@@ -1,0 +1,35 @@
+export CGO_ENABLED = 0
+export PATH := $(CURDIR)/.tools/bin:$(PATH)
+
+PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
+
+.PHONY: build install demo setup test lint docs
+
+build:
+	go build -trimpath -o bin/exp ./cmd/exp
+
+install: build
+	mkdir -p "$(DESTDIR)$(PREFIX)/bin"
+	install -m 755 bin/exp "$(DESTDIR)$(PREFIX)/bin/exp"
+
+demo: build
+	@scripts/setup.sh device || echo "No OpenCL driver could be installed, so the demo runs on the host." >&2
+	bin/exp run experiments/quickstart.toml
+
+setup: build
+	@scripts/setup.sh device tests
+
+# One package at a time: each already keeps every core busy with its kernels.
+test: setup
+	go test -p 1 -timeout 45m ./...
+
+lint:
+	@scripts/setup.sh linters
+	@unformatted=$$(gofmt -l $$(git ls-files '*.go')); test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
+	go vet ./...
+	go tool staticcheck ./...
+	ruff check $$(git ls-files '*.py')
+	mypy $$(git ls-files '*.py' ':!*/testdata/*')
+
+docs:
+	go test ./internal/catalog -run TestReferencePage -update

@@ -1,0 +1,39 @@
+#!/bin/sh
+# Installs what is missing for each purpose named: device, tests, linters.
+set -eu
+cd "$(dirname "$0")/.."
+. scripts/packages.sh
+
+for purpose in "$@"; do
+    case $purpose in
+    device)
+        if ! bin/exp devices >/dev/null 2>&1; then
+            echo "There is no OpenCL device, so PoCL is installed to run kernels on the CPU." >&2
+            install_packages pocl-opencl-icd ocl-icd-libopencl1
+            bin/exp devices >&2
+        fi
+        ;;
+    tests)
+        install_packages oclgrind chromium gcc libc6-dev librandom123-dev \
+            python3-numpy python3-scipy python3-skimage python3-opencv python3-dtcwt python3-tifffile python3-pil \
+            python3-nbformat python3-nbclient python3-ipykernel
+        ;;
+    linters)
+        install_packages mypy python3-numpy
+        if ! command -v ruff >/dev/null; then
+            echo "Installing ruff into .tools." >&2
+            if command -v micromamba >/dev/null; then
+                micromamba create -q -y -p "$PWD/.tools" -c conda-forge ruff
+            else
+                install_packages python3-venv
+                /usr/bin/python3 -m venv .tools
+                .tools/bin/pip install -q ruff
+            fi
+        fi
+        ;;
+    *)
+        echo "usage: $0 [device] [tests] [linters]" >&2
+        exit 2
+        ;;
+    esac
+done
