@@ -31,7 +31,9 @@ INLINE void store_span(lanes v, global real *row, int x, int width) {
         vstore16(v, 0, row + x);
         return;
     }
-    for (int k = x; k < width; k++) row[k] = ((real *)&v)[k - x];
+    real last[16];
+    vstore16(v, 0, last);
+    for (int k = x; k < width; k++) row[k] = last[k - x];
 }
 
 INLINE lanes columns_left(int x, int width) { return (real)min(width - x, 32) - LANE_NUMBERS; }

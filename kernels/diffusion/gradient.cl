@@ -16,7 +16,7 @@ INLINE real slope(real before, real after, real weight) {
 }
 
 // Differentiates those of the work-item's numbers, at 0, team, 2 team and so on, that lie from `first` to `end`.
-INLINE void differences(global const real *restrict in, global real *restrict out, int team, long first, long end, long back, long forth) {
+INLINE void differences(global const real *in, global real *out, int team, long first, long end, long back, long forth) {
     const real weight = back && forth ? 0.5f : 1;
     const int from = clamp(first, 0L, (long)SPAN * team), to = clamp(end, 0L, (long)SPAN * team);
     if (from >= to) return;

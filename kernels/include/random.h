@@ -51,7 +51,7 @@
         _Pragma("unroll") for (uint n = 0; n < THREEFRY_ROUNDS; n++) {            \
             uint turn = THREEFRY_ROTATIONS >> n % 8 * 8 & 31;                     \
             c[0] += c[1];                                                         \
-            c[1] = (c[1] << turn | c[1] >> (32 - turn)) ^ c[0];                   \
+            c[1] = rotate(c[1], (U)turn) ^ c[0];                                  \
             if (n % 4 == 3) {                                                     \
                 keys = keys.yzx;                                                  \
                 c[0] += keys.x;                                                   \
