@@ -124,7 +124,7 @@ func TestStaysWithinTheInputsRange(t *testing.T) {
 	}
 }
 
-// The picture is large enough for three passes of the sum, and has several tiles on each axis.
+// The picture is large enough for two passes of the sum, and has several tiles on each axis.
 func TestSchedulesGiveTheSameBytes(t *testing.T) {
 	c := diffused(picture(1, 1031, 1100), algotest.Params{"iterations": 1})
 	want := c.Run(t, "fused")

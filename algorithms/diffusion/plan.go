@@ -36,8 +36,6 @@ const (
 	maxIterations = 100_000
 	// Kernels hold coordinates, a tile past the edge too, in 32 bits.
 	maxSide = math.MaxInt32 - 1<<16
-	// softening keeps the curvature equation's root from 0.
-	softening = 1e-10
 )
 
 // resolve fills in the defaults, and refuses what cannot be diffused.
@@ -128,12 +126,11 @@ func NewPlan(scope *clrt.Scope, in array.Layout, options Options) (*Plan, error)
 func (p *Plan) build(o Options) error {
 	dtype := p.Output().DType
 	defines := p.schedule.defines
-	defines["REAL"], defines["CURVATURE"], defines["QUADRATIC"] = dtype, o.Curvature, o.Quadratic
+	defines["REAL"], defines["DOUBLE"] = dtype, dtype == array.Float64
+	defines["CURVATURE"], defines["QUADRATIC"] = o.Curvature, o.Quadratic
 	scale := float64(p.planes.height*p.planes.width) / (2 * o.Conductance * o.Conductance)
-	if dtype == array.Float64 {
-		defines["LARGEST"], defines["SOFTENING"], p.step = "DBL_MAX", softening, []any{scale, o.DT}
-	} else {
-		defines["LARGEST"], defines["SOFTENING"], p.step = "FLT_MAX", fmt.Sprint(softening, "f"), []any{float32(scale), float32(o.DT)}
+	if p.step = []any{scale, o.DT}; dtype == array.Float32 {
+		p.step = []any{float32(scale), float32(o.DT)}
 	}
 	program, err := kernels.Build(p.queue, p.schedule.source, defines)
 	if err != nil {

@@ -83,7 +83,7 @@ func (o Options) speed(q float64, u func(dy, dx int) float64) float64 {
 			c = 1 / (1 + m/q)
 		}
 		if o.Curvature {
-			c /= math.Sqrt(softening + m)
+			c /= math.Sqrt(1e-10 + m)
 		}
 		speed += c * d
 		uphill += max(d, 0) * max(d, 0)

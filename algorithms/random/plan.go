@@ -80,7 +80,7 @@ func (p *Plan) prepareCounter(scope *clrt.Scope, defines kernels.Defines) (err e
 	if device := scope.Device(); device.GPU {
 		lanes = 1
 		group = min(scope.Tunable("random.group", 256, 128, 512), device.MaxWorkGroup)
-		chunks = scope.Tunable("random.chunks", 4, 1, 2, 8, 16)
+		chunks = scope.Tunable("random.chunks", gpuChunks(device, p.output), 1, 4, 16, 32)
 	} else {
 		lanes, group = cpuLanes, 1
 		chunks = scope.Tunable("random.chunks", 256, 64, 1024)
@@ -90,6 +90,15 @@ func (p *Plan) prepareCounter(scope *clrt.Scope, defines kernels.Defines) (err e
 	p.grid = clrt.Grid{Global: []int{groups * group}, Local: []int{group}}
 	p.kernel, err = kernels.Kernel(scope.Queue, "random/counter.cl", "draw", defines)
 	return err
+}
+
+// gpuChunks gives up long runs of work, which share their set-up, where they would leave the device idle.
+func gpuChunks(device clrt.Device, out array.Layout) int {
+	const many, itemsPerUnit = 16, 2048
+	if wordsIn(out) < 4*many*itemsPerUnit*device.ComputeUnits {
+		return 1
+	}
+	return many
 }
 
 // prepareStored serves doubles at an odd offset, which straddle the engines' groups of words.

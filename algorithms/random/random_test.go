@@ -161,7 +161,7 @@ func TestDistributionsFit(t *testing.T) {
 func TestSchedulesGiveTheSameBytes(t *testing.T) {
 	c := draws(testKey, algotest.Params{"shape": 70001, "distribution": "normal", "offset": 1})
 	want := c.Run(t, "device")
-	for _, c.Schedule = range []map[string]int{{"random.chunks": 1, "random.group": 512}, {"random.chunks": 64}} {
+	for _, c.Schedule = range []map[string]int{{"random.chunks": 16, "random.group": 512}, {"random.chunks": 64}} {
 		if !bytes.Equal(c.Run(t, "device")[0].Data, want[0].Data) {
 			t.Errorf("%v changes the bytes", c.Schedule)
 		}

@@ -5,6 +5,17 @@
 
 PORTABLE_MATH(_lanes, REAL, LANES)
 typedef PM_VECTOR(REAL, LANES) lanes;
+#define BITS PM_VECTOR(CONCAT(PM_INT_, REAL), LANES)
+
+#if DOUBLE
+#define LARGEST DBL_MAX
+#define SOFTENING 1e-10
+#define ROOT_GUESS 0x5fe6e80000000000L
+#else
+#define LARGEST FLT_MAX
+#define SOFTENING 1e-10f
+#define ROOT_GUESS 0x5f374000
+#endif
 
 #define EACH(k, count) _Pragma("unroll") for (int k = 0; k < count; k++)
 
@@ -37,18 +48,28 @@ INLINE real sharpness(real total, real pixels_over_2k2) {
     return total == 0 ? 0 : inverse > LARGEST ? LARGEST : inverse;
 }
 
+// 1/sqrt(x) to about 1 ulp, and finite at 0. It is far cheaper than a correctly rounded root and division.
+// Halving the exponent gives a guess within 4%. A step of third order and one of Newton's refine it.
+INLINE lanes inverse_root(lanes x) {
+    lanes y = PM_AS(PM_VECTOR(REAL, LANES), ROOT_GUESS - (PM_AS(BITS, x) >> 1));
+    EACH(k, sizeof(real) / 4) {
+        lanes error = fma(-x * y, y, (lanes)1);
+        y = fma(y * error, fma(error, (lanes)0.375f, (lanes)0.5f), y);
+    }
+    return fma(y * (real)0.5f, fma(-x * y, y, (lanes)1), y);
+}
+
 // The flux through the face between two pixels. d is their difference, and `sideways` the sum of their
 // central differences along the face. Negating d negates the flux, so both pixels can share it.
 INLINE lanes flux(lanes d, lanes sideways, real sharp) {
     lanes t = sideways * (real)0.25f, m = fma(t, t, d * d);
 #if QUADRATIC
-    lanes resistance = fma(m, (lanes)sharp, (lanes)1);
-    return d * (1 / (CURVATURE ? resistance * sqrt(m + SOFTENING) : resistance));
+    lanes c = 1 / fma(m, (lanes)sharp, (lanes)1);
 #else
     // Conductances below the cut change no result, and would be slow denormals on a CPU.
     lanes x = m * -sharp, c = x < -64 ? (lanes)0 : pm_exp_normal_lanes(x);
-    return d * (CURVATURE ? c * (1 / sqrt(m + SOFTENING)) : c);
 #endif
+    return d * (CURVATURE ? c * inverse_root(m + SOFTENING) : c);
 }
 
 // A value for each side of a pixel. Differences and fluxes count from west to east and north to south.
@@ -56,8 +77,9 @@ typedef struct {
     lanes west, east, north, south;
 } Sides;
 
-INLINE lanes add_positive_square(lanes sum, lanes d) {
-    d = d > 0 ? d : (lanes)0;
+// fmax is safe here: a zero is squared, and where it drops a NaN the flux has one too.
+INLINE lanes add_upwind_square(lanes sum, lanes upwind, lanes u, lanes neighbour) {
+    lanes d = fmax(fma(upwind, neighbour, -upwind * u), (lanes)0);
     return fma(d, d, sum);
 }
 
@@ -65,10 +87,11 @@ INLINE lanes updated(lanes u, Sides neighbours, Sides fluxes, real dt) {
     lanes speed = (fluxes.east - fluxes.west) + (fluxes.south - fluxes.north);
 #if CURVATURE
     lanes upwind = speed > 0 ? (lanes)1 : (lanes)-1;
-    lanes slope = add_positive_square(0, upwind * (neighbours.west - u));
-    slope = add_positive_square(slope, upwind * (neighbours.east - u));
-    slope = add_positive_square(slope, upwind * (neighbours.north - u));
-    speed *= sqrt(add_positive_square(slope, upwind * (neighbours.south - u)));
+    lanes squares = add_upwind_square(0, upwind, u, neighbours.west);
+    squares = add_upwind_square(squares, upwind, u, neighbours.east);
+    squares = add_upwind_square(squares, upwind, u, neighbours.north);
+    squares = add_upwind_square(squares, upwind, u, neighbours.south);
+    speed *= squares * inverse_root(squares);
 #endif
     u = fma(speed, (lanes)dt, u);
     return CANONICAL(u);

@@ -10,50 +10,63 @@ typedef struct {
     long length;
 } Axis;
 
-INLINE real slope(real before, real after, real weight) {
-    real result = (after - before) * weight;
+INLINE real slope(real before, real after, bool central) {
+    real result = (after - before) * (central ? (real)0.5f : 1);
     return CANONICAL(result);
 }
 
-// Differentiates those of the work-item's numbers, at 0, team, 2 team and so on, that lie from `first` to `end`.
-INLINE void differences(global const real *in, global real *out, int team, long first, long end, long back, long forth) {
-    const real weight = back && forth ? 0.5f : 1;
-    const int from = clamp(first, 0L, (long)SPAN * team), to = clamp(end, 0L, (long)SPAN * team);
-    if (from >= to) return;
+// `differences` takes the work-item's numbers, at 0, team, 2 team and so on below `end`. Their neighbours
+// are `apart` away, but those below `low` have none before, and those from `high` on have none after.
 #if ALONE
-    int i = from;
-    for (; i + 16 <= to; i += 16) {
-        real16 result = (vload16(0, in + i + forth) - vload16(0, in + i - back)) * weight;
+
+INLINE void stretch(global const real *in, global real *out, int i, int end, long back, long forth) {
+    for (; i + 16 <= end; i += 16) {
+        real16 result = (vload16(0, in + i + forth) - vload16(0, in + i - back)) * (back && forth ? (real)0.5f : 1);
         vstore16(CANONICAL(result), 0, out + i);
     }
-    for (; i < to; i++) out[i] = slope(in[i - back], in[i + forth], weight);
+    for (; i < end; i++) out[i] = slope(in[i - back], in[i + forth], back && forth);
+}
+
+INLINE void differences(global const real *in, global real *out, int team, int low, int high, int end, long apart) {
+    stretch(in, out, 0, min(low, high), 0, apart);
+    stretch(in, out, high, low, 0, 0);
+    stretch(in, out, low, high, apart, apart);
+    stretch(in, out, max(low, high), end, apart, 0);
+}
+
 #else
+
+INLINE void differences(global const real *in, global real *out, int team, int low, int high, int end, long apart) {
+    real before[SPAN], after[SPAN];
 #pragma unroll
     for (int k = 0; k < SPAN; k++) {
-        int i = k * team, inside = clamp(i, from, to - 1); // loads without a condition overlap
-        real result = slope(in[inside - back], in[inside + forth], weight);
-        if (i == inside) out[i] = result;
+        int i = min(k * team, end - 1); // loads without a condition overlap
+        before[k] = (i < low ? in : in - apart)[i];
+        after[k] = (i < high ? in + apart : in)[i];
     }
-#endif
+#pragma unroll
+    for (int k = 0, i = 0; k < SPAN; k++, i += team) {
+        real result = slope(before[k], after[k], i >= low && i < high);
+        if (i < end) out[i] = result;
+    }
 }
+
+#endif
 
 kernel void gradient(global const real *restrict in, global real *restrict out, long rows, long width, long step,
                      int team, long pieces, constant Axis *axes, int axis_count) {
     long item = get_global_id(0), piece = item / team, row = piece / pieces;
     if (row >= rows) return;
-    long x = (piece - row * pieces) * team * SPAN + (item - piece * team), end = width - x;
+    const long x = (piece - row * pieces) * team * SPAN + (item - piece * team), end = min(width - x, (long)team * SPAN);
+    if (end <= 0) return;
     in += row * width + x, out += row * width + x;
     for (int a = 0; a < axis_count; a++, out += rows * width) {
         Axis axis = axes[a];
+        long low = step - x, high = width - step - x, apart = step;
         if (axis.rows_apart > 0) {
-            long i = row / axis.rows_apart % axis.length, apart = axis.rows_apart * width;
-            differences(in, out, team, 0, end, i > 0 ? apart : 0, i < axis.length - 1 ? apart : 0);
-        } else if (axis.length == 1) {
-            differences(in, out, team, 0, end, 0, 0);
-        } else {
-            differences(in, out, team, 0, step - x, 0, step);
-            differences(in, out, team, step - x, end - step, step, step);
-            differences(in, out, team, end - step, end, step, 0);
+            long i = row / axis.rows_apart % axis.length;
+            low = i == 0 ? end : 0, high = i == axis.length - 1 ? 0 : end, apart = axis.rows_apart * width;
         }
+        differences(in, out, team, clamp(low, 0L, end), clamp(high, 0L, end), end, apart);
     }
 }
