@@ -95,7 +95,9 @@ func (sel *selector) keys() (*clrt.Array, error) {
 	tiles := primitives.Groups(l.tiles, sel.group)
 	if sel.cuts != nil {
 		parts := min(l.perPlane, primitives.CeilDiv(8*s.Device().ComputeUnits, sel.planes))
-		chain.Err = s.Fill(sel.histograms, 0)
+		if parts > 1 {
+			chain.Err = s.Fill(sel.histograms, 0)
+		}
 		chain.Launch("count_scores", primitives.Groups(sel.planes*parts, sel.group), l.scores, l.counts, l.tiling, parts, sel.histograms)
 		chain.Launch("find_cuts", primitives.Groups(sel.planes, sel.group), sel.histograms, sel.best, sel.cuts)
 		chain.Launch("count_contenders", tiles, l.scores, l.counts, l.tiling, sel.cuts, sel.contenders)

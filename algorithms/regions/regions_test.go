@@ -135,7 +135,7 @@ func TestSchedulesGiveOneResult(t *testing.T) {
 	c := on(randomMask(0.42, 333, 2111), algotest.Params{"connectivity": 8})
 	want := c.Reference(t)
 	// Each Run is two runs under each kind of schedule.
-	for _, c.Schedule = range []map[string]int{nil, nil, nil, {"regions.tile_shift": 4}, {"regions.tile_words": 512, "regions.tile_shift": 3}} {
+	for _, c.Schedule = range []map[string]int{nil, nil, nil, {"regions.tile_shift": 1}, {"regions.tile_shift": 6}, {"regions.tile_words": 512}} {
 		expect(t, fmt.Sprint(c.Schedule), c.Run(t, "unionfind"), want...)
 	}
 }
@@ -188,6 +188,7 @@ func BenchmarkRegions(b *testing.B) {
 		{"batch", "unionfind", func() *array.Array { return randomMask(0.5, 4096, side/64, side/64) }, nil},
 		{"eight", "unionfind", half, algotest.Params{"connectivity": 8}},
 		{"critical", "unionfind", func() *array.Array { return randomMask(0.6, side, side) }, nil},
+		{"dense", "unionfind", func() *array.Array { return randomMask(0.9, side, side) }, nil},
 		{"ones", "unionfind", func() *array.Array { return drawn(side, side, everywhere) }, nil},
 		{"spiral", "unionfind", func() *array.Array { return spiral(side - 1) }, nil},
 		{"stats", "unionfind", half, algotest.Params{"stats": true}},

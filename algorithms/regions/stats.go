@@ -47,6 +47,6 @@ func (m *measurer) run(labels, ranks *clrt.Array, count int) (*clrt.Array, error
 	chain := primitives.Chain{Queue: s.Queue, Program: m.program, Err: s.Fill(totals, 0)}
 	chain.Launch("measure", primitives.Groups(m.planes*tiles.count(), m.group),
 		labels, ranks, ranks.Len()/m.planes, m.width, m.height, tiles.shift, tiles.across, tiles.down, totals)
-	chain.Launch("write_rows", primitives.Items(s.Device(), count), totals, count, rows.Shape[1], rows)
+	chain.Launch("write_rows", primitives.Items(s.Device(), rows.Len()), totals, int64(rows.Len()), rows.Shape[1], rows)
 	return rows, chain.Err
 }

@@ -47,10 +47,10 @@ func newUnionFind(s *clrt.Scope, p problem, scan *primitives.Scan) (labeller, er
 	device := s.Device()
 	var group, tileWords, shift int
 	if device.GPU && device.MaxWorkGroup >= pixelsPerWord {
-		tileWords, shift = s.Tunable("regions.tile_words", 256, 128, 512), s.Tunable("regions.tile_shift", 2, 1, 3, 4)
+		tileWords, shift = s.Tunable("regions.tile_words", 256, 128, 512), s.Tunable("regions.tile_shift", 3, 1, 2, 4)
 		group = primitives.GroupSize(device, tileWords)
 	} else {
-		tileWords, shift = s.Tunable("regions.tile_words", 2048, 512, 1024, 4096), s.Tunable("regions.tile_shift", 5, 3, 4, 6, 7)
+		tileWords, shift = s.Tunable("regions.tile_words", 2048, 512, 1024, 4096), s.Tunable("regions.tile_shift", 4, 3, 5, 6, 7)
 		group = 1
 		// A CPU's driver may allow as little local memory as a GPU's.
 		for tileWords*(nodesPerWord+1)*4 > device.LocalMemory && tileWords > 1<<shift {
@@ -65,8 +65,8 @@ func newUnionFind(s *clrt.Scope, p problem, scan *primitives.Scan) (labeller, er
 	if err != nil {
 		return labeller{}, err
 	}
-	perWord, perNode := primitives.Ints(rows*words), primitives.Ints(rows*words, nodesPerWord)
-	arrays, err := s.NewArrays(perNode.As(array.Uint16), perNode, perWord, perWord)
+	perWord, perTileNode := primitives.Ints(rows*words), primitives.Ints(tiles.count(), tileWords, nodesPerWord)
+	arrays, err := s.NewArrays(perTileNode.As(array.Uint16), primitives.Ints(rows*words, nodesPerWord), perWord, perWord)
 	if err != nil {
 		return labeller{}, err
 	}

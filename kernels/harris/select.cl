@@ -10,7 +10,7 @@
 // The leading bits of a float that is not negative rise with it.
 INLINE int bin_of(real score) { return as_uint((float)score) / (0x80000000u / BINS); }
 
-// Each plane has `parts` work-groups, which share out its tiles.
+// Each plane has `parts` work-groups, which share out its tiles. Several add to a cleared histogram.
 kernel void count_scores(global const real *scores, global const int *counts, tiling t, int parts,
                          global int *histograms) {
     local int bins[BINS];
@@ -21,8 +21,10 @@ kernel void count_scores(global const real *scores, global const int *counts, ti
         for (int i = item, count = counts[tile]; i < count; i += GROUP)
             claim_slot(&bins[bin_of(scores[segment_of(t, tile) + i])]);
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (int bin = item; bin < BINS; bin += GROUP)
-        if (bins[bin]) atomic_add(&histograms[plane * BINS + bin], bins[bin]);
+    for (int bin = item; bin < BINS; bin += GROUP) {
+        if (parts == 1) histograms[plane * BINS + bin] = bins[bin];
+        else if (bins[bin]) atomic_add(&histograms[plane * BINS + bin], bins[bin]);
+    }
 }
 
 // A work-group finds the lowest bin that holds any of a plane's best.

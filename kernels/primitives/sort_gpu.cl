@@ -2,6 +2,8 @@
 // In merge_runs, which joins WAYS runs at a time, a work-item finds the place of one entry.
 #include "sort_key.h"
 
+#define SEARCHES 4 // that a work-item has under way at once
+
 // A bitonic network whose comparators all point one way, so that a short run needs no padding.
 kernel void sort_runs(global const uint *rows, int words, int count, global entry *spare,
                       global entry *sorted, global int *order) {
@@ -25,26 +27,40 @@ kernel void sort_runs(global const uint *rows, int words, int count, global entr
     for (int i = item; i < length; i += GROUP) store_entry(run[i], start + i, sorted, order);
 }
 
-// The searches of all the runs advance in step, so that their loads overlap.
+// Only the runs that straddle the entry are searched, which in a list that is nearly in order are few.
+// Those searches advance in step, so that their loads overlap.
 kernel void merge_runs(global const uint *rows, int words, int count, int run,
                        global const entry *runs, global entry *sorted, global int *order) {
     if (get_global_id(0) >= count) return;
     table t = {rows, words};
     entry mine = runs[get_global_id(0)];
-    long start = get_global_id(0) & -((long)run * WAYS);
-    int before[WAYS] = {0};
-    for (int step = run; step > 0; step /= 2) {
-        entry probes[WAYS];
+    long start = get_global_id(0) & -((long)run * WAYS), place = start;
+    int ways = min((long)WAYS, (count - 1 - start) / run + 1);
+    uint straddling = 0;
+    for (int way = 0; way < ways; way++) {
+        int first = start + way * run, length = min(run, count - first);
+        entry least = runs[first], greatest = runs[first + length - 1];
+        if ((uint)(get_global_id(0) - first) < length) place += get_global_id(0) - first;
+        else if (precedes(t, greatest, mine)) place += length;
+        else if (precedes(t, least, mine)) straddling |= 1 << way;
+    }
+    while (straddling) {
+        uint firsts[SEARCHES], next[SEARCHES];
 #pragma unroll
-        for (int way = 0; way < WAYS; way++) {
-            long i = start + (long)way * run + before[way] + step - 1;
-            probes[way] = before[way] < run && i < count ? runs[i] : mine;
+        for (int i = 0; i < SEARCHES; i++) {
+            firsts[i] = next[i] = straddling ? start + (31 - clz(straddling & -straddling)) * run : count;
+            straddling &= straddling - 1;
+        }
+        for (int step = run / 2; step > 0; step /= 2) {
+            entry probes[SEARCHES];
+#pragma unroll
+            for (int i = 0; i < SEARCHES; i++) probes[i] = runs[min(next[i] + step, (uint)count) - 1];
+#pragma unroll
+            for (int i = 0; i < SEARCHES; i++)
+                if (next[i] + step <= count && precedes(t, probes[i], mine)) next[i] += step;
         }
 #pragma unroll
-        for (int way = 0; way < WAYS; way++)
-            if (probes[way].w != mine.w && precedes(t, probes[way], mine)) before[way] += step;
+        for (int i = 0; i < SEARCHES; i++) place += next[i] - firsts[i];
     }
-#pragma unroll
-    for (int way = 0; way < WAYS; way++) start += before[way];
-    store_entry(mine, start, sorted, order);
+    store_entry(mine, place, sorted, order);
 }

@@ -31,7 +31,7 @@ INLINE uint pixel_at(global const uint *bits, geometry g, int row, long x) {
     return x >= 0 && x < g.width ? bits[i / 32] >> i % 32 & 1 : 0;
 }
 
-// Leaves out links whose ends are joined by way of the pair to either side.
+// Leaves out links whose ends are joined by way of other pairs.
 INLINE links links_of(global const uint *bits, geometry g, int row, int column) {
     bool has_above = row % g.height > 0;
     uint mine = word_at(bits, g, row, column), above = has_above ? word_at(bits, g, row - 1, column) : 0;
@@ -39,7 +39,9 @@ INLINE links links_of(global const uint *bits, geometry g, int row, int column) 
     uint left = mine & (mine << 1 | pixel_at(bits, g, row, 32 * column - 1)) & EVEN_BITS;
     uint left_of_above = above & above_left & EVEN_BITS;
     uint up = CONNECTIVITY == 4 ? pairs_of(mine & above) : pairs_of(mine) & pairs_of(above);
-    links result = {left, up & ~(left & left_of_above & up << 2), 0, 0};
+    // A full square of pixels can spare one side. At a tile's left edge, the one that leaves the tile goes.
+    uint squares = left & left_of_above, at_edge = (column & ((1 << g.tile_shift) - 1)) == 0;
+    links result = {left & ~(squares & at_edge), up & ~(squares & ~at_edge), 0, 0};
     if (CONNECTIVITY == 8) {
         uint above_right = above >> 1 | (has_above ? pixel_at(bits, g, row - 1, 32L * column + 32) : 0) << 31;
         result.up_left = mine & above_left & EVEN_BITS & ~(up & left_of_above) & ~(left & up << 2);

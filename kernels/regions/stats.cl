@@ -7,9 +7,10 @@
 #define STRETCH 8
 #define SLOTS (TILE_PIXELS / 2) // as many regions as a tile can touch
 
-// The fields of a region. All start at 0 and only grow, so the box's left and top are kept inverted.
-enum { AREA, NOT_LEFT, NOT_TOP, RIGHT, BOTTOM, SUM_X, SUM_Y, LABEL, TILE_FIELDS };
-enum { CARRY_X = SUM_Y + 1, CARRY_Y, PLANE, FIELDS };
+// The fields of a region, in the order of the result's columns. All start at 0 and only grow, so the
+// box's left and top are kept inverted. In a tile's table the label takes the place of the plane.
+enum { AREA, NOT_LEFT, NOT_TOP, RIGHT, BOTTOM, SUM_X, SUM_Y, PLANE, CARRY_X, CARRY_Y, FIELDS };
+enum { LABEL = PLANE, TILE_FIELDS };
 
 INLINE void add(local uint *field, uint value) {
     if (GROUP == 1) *field += value;
@@ -79,18 +80,14 @@ kernel void measure(global const int *labels, global const int *ranks, int plane
     }
 }
 
-// A work-item writes the row of a region.
-kernel void write_rows(global const uint *totals, int count, int columns, global real *rows) {
+// A work-item writes one of the cells of the table.
+kernel void write_rows(global const uint *totals, long cells, int columns, global real *rows) {
     long i = get_global_id(0);
-    if (i >= count) return;
-    global const uint *total = totals + i * FIELDS;
-    global real *row = rows + i * columns;
-    row[0] = total[AREA];
-    row[1] = ~total[NOT_LEFT];
-    row[2] = ~total[NOT_TOP];
-    row[3] = total[RIGHT];
-    row[4] = total[BOTTOM];
-    row[5] = (real)upsample(total[CARRY_X], total[SUM_X]) / total[AREA];
-    row[6] = (real)upsample(total[CARRY_Y], total[SUM_Y]) / total[AREA];
-    if (columns > 7) row[7] = total[PLANE];
+    if (i >= cells) return;
+    global const uint *total = totals + i / columns * FIELDS;
+    int column = i % columns;
+    if (column == SUM_X || column == SUM_Y)
+        rows[i] = (real)upsample(total[column + CARRY_X - SUM_X], total[column]) / total[AREA];
+    else
+        rows[i] = column == NOT_LEFT || column == NOT_TOP ? ~total[column] : total[column];
 }

@@ -2,7 +2,7 @@
 // least node, so the rank of a root among the roots is the label of its region.
 //
 // label_tiles  joins the nodes of a tile of TILE_WORDS words in local memory. It stores for each node
-//              its head, the root within the tile, and for each word which of its nodes are heads.
+//              its head, the root within the tile, tile after tile; and for each word marks its heads.
 // join_tiles   takes a work-item a word, and joins heads across the edges of tiles.
 // paint        runs after a scan of the words' root counts, and writes a tile's labels.
 //
@@ -50,14 +50,26 @@ INLINE int parent_in_tile(local int *parents, int node) {
     return GROUP > 1 ? atomic_or(&parents[SPREAD(node)], 0) : parents[node];
 }
 
-// Climbs from whichever node is greater, and hangs it on the other one on the way (Rem's algorithm).
+// Halves the path on the way up.
+INLINE int root_in_tile(local int *parents, int node) {
+    node = parent_in_tile(parents, node);
+    for (int parent; (parent = parent_in_tile(parents, node)) != node;) {
+        int grandparent = parent_in_tile(parents, parent);
+        lower_in_tile(parents, node, grandparent);
+        node = grandparent;
+    }
+    return node;
+}
+
+// If another work-item gave the greater root a parent first, that parent remains to be joined.
 INLINE void join_in_tile(local int *parents, int a, int b) {
-    a = parent_in_tile(parents, a);
-    b = parent_in_tile(parents, b);
+    a = root_in_tile(parents, a);
+    b = root_in_tile(parents, b);
     while (a != b) {
-        int high = max(a, b), low = min(a, b), old = lower_in_tile(parents, high, low);
-        a = old == high ? low : old;
-        b = low;
+        int high = max(a, b);
+        b = min(a, b);
+        int old = lower_in_tile(parents, high, b);
+        a = old == high ? b : old;
     }
 }
 
@@ -92,6 +104,7 @@ void label_tiles(global const uint *restrict bits, geometry g, global ushort *re
     local int parents[SPREAD_NODES];
     links unplanted[TILE_WORDS / GROUP];
     int stride = 16 << g.tile_shift;
+    heads += get_group_id(0) * TILE_NODES;
     FOR_EACH_WORD(word) {
         place p = place_of(g, word);
         links l = {0, 0, 0, 0};
@@ -111,25 +124,29 @@ void label_tiles(global const uint *restrict bits, geometry g, global ushort *re
         if (!exists(g, p)) continue;
         uint own_heads = 0, pairs = pairs_of(word_at(bits, g, p.row, p.column));
         union { ushort each[16]; uint4 halves[2]; } found;
+        int parent = -1, head;
 #pragma unroll
         for (int pair = 0; pair < 16; pair++) {
-            int node = 16 * word + pair, head = parents[SPREAD(16 * word) + pair];
-            own_heads |= (uint)(head == node) << 2 * pair;
-            // A lone work-item has already flattened every earlier node.
-            if (GROUP == 1) head = parents[node] = parents[head];
-            else for (int below = node; head != below; head = parents[SPREAD(head)]) below = head;
+            int node = 16 * word + pair, sibling = parent;
+            parent = parents[SPREAD(16 * word) + pair];
+            own_heads |= (uint)(parent == node) << 2 * pair;
+            if (GROUP == 1) { // a lone work-item has already flattened every earlier node
+                head = parents[node] = parents[parent];
+            } else if (parent != sibling) {
+                for (head = parent; parents[SPREAD(head)] != head;) head = parents[SPREAD(head)];
+            }
             found.each[pair] = head;
         }
         int index = index_of(g, p), last = (1 << g.tile_shift) - 1;
-        ((global uint4 *)heads)[2L * index] = found.halves[0];
-        ((global uint4 *)heads)[2L * index + 1] = found.halves[1];
+        ((global uint4 *)heads)[2 * word] = found.halves[0];
+        ((global uint4 *)heads)[2 * word + 1] = found.halves[1];
         marks[index] = own_heads & pairs;
         root_counts[index] = popcount(own_heads & pairs);
 
         uint edge = word <= last || word >= TILE_WORDS - 1 - last ? ~0u : ((word & last) == 0) | ((word & last) == last) << 30;
         for (edge &= pairs; edge; edge &= edge - 1) {
-            int head = node_in_picture(g, heads[16 * index + lowest_bit(edge) / 2]);
-            forest[head] = head;
+            int root = node_in_picture(g, heads[16 * word + lowest_bit(edge) / 2]);
+            forest[root] = root;
         }
     }
 }
@@ -148,8 +165,10 @@ INLINE int root_of(global int *forest, int node) {
 // The head of a pair, numbered as a node of the picture. Pair may be −1 or 16.
 INLINE int head_of(global const ushort *heads, geometry g, int row, int column, int pair) {
     column += pair >> 4;
-    int head = heads[16 * (row * g.words + column) + (pair & 15)], last = (1 << g.tile_shift) - 1;
-    place p = {(row & -(TILE_WORDS >> g.tile_shift)) + (head >> 4 >> g.tile_shift), (column & ~last) + (head >> 4 & last)};
+    int last = (1 << g.tile_shift) - 1, top = row & -(TILE_WORDS >> g.tile_shift);
+    long tile = ((long)top << g.tile_shift) / TILE_WORDS * g.tiles_across + (column >> g.tile_shift);
+    int head = heads[tile * TILE_NODES + 16 * (((row - top) << g.tile_shift) + (column & last)) + (pair & 15)];
+    place p = {top + (head >> 4 >> g.tile_shift), (column & ~last) + (head >> 4 & last)};
     return 16 * index_of(g, p) + (head & 15);
 }
 
@@ -215,7 +234,7 @@ INLINE void paint_tile(global const uint *bits, geometry g, global const ushort 
         uint set = word_at(bits, g, p.row, p.column);
         union { int each[16]; int16 all; } pairs;
 #pragma unroll
-        for (int pair = 0; pair < 16; pair++) pairs.each[pair] = labels[heads[16 * index_of(g, p) + pair]];
+        for (int pair = 0; pair < 16; pair++) pairs.each[pair] = labels[heads[16 * word + pair]];
         union { int each[32]; int16 halves[2]; } pixels;
         pixels.halves[0] = pairs.all.s0011223344556677 & -as_int16((uint16)set >> lanes & 1);
         pixels.halves[1] = pairs.all.s8899aabbccddeeff & -as_int16((uint16)(set >> 16) >> lanes & 1);
@@ -242,7 +261,7 @@ INLINE void paint_tile(global const uint *bits, geometry g, global const ushort 
             place p = place_of(g, first + i * GROUP / 32);
             bool inside = p.row < g.rows && 32u * p.column + lane < g.width;
             pixel[i] = inside ? p.row * g.width + 32 * p.column + lane : -1;
-            head[i] = inside ? heads[16 * index_of(g, p) + lane / 2] : 0;
+            head[i] = inside ? heads[16 * (first + i * GROUP / 32) + lane / 2] : 0;
             set[i] = inside ? bits[pixel[i] >> 5] : 0;
         }
 #pragma unroll
@@ -261,5 +280,5 @@ void paint(global const uint *restrict bits, geometry g, global const ushort *re
         if (exists(g, place_of(g, word))) label_heads(g, word, marks, ranks, forest, labels);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    paint_tile(bits, g, heads, labels, out);
+    paint_tile(bits, g, heads + get_group_id(0) * TILE_NODES, labels, out);
 }

@@ -115,3 +115,13 @@ func TestKeypointOrder(t *testing.T) {
 		}
 	}
 }
+
+func BenchmarkKeypointSort(b *testing.B) {
+	s := algotest.Scope(b, algotest.Queue(b))
+	p, rows := must(NewKeypointSort(s, array.Float32)), must(s.Upload(algotest.Noise(array.Float32, 12800, 5)))
+	var timeline clrt.Timeline
+	for b.Loop() {
+		timeline = must(s.Profile(func() error { _, err := p.Run(rows); return err }))
+	}
+	b.Log(timeline)
+}
