@@ -102,23 +102,24 @@ func NewNoisePlan(scope *clrt.Scope, in array.Layout, options NoiseOptions) (*No
 	return p, err
 }
 
-// extremesShare is the values that a work-item of the search for levels reduces to a pair.
-const extremesShare = 64
-
 func (p *NoisePlan) prepareLevels(scope *clrt.Scope) (err error) {
 	dtype := p.Output().DType
 	if o := p.options; o.Pepper != nil && o.Salt != nil {
 		p.levels, err = scope.Upload(array.Of([]float64{*o.Pepper, *o.Salt}).Convert(dtype))
 		return err
 	}
+	share := 1024 // the values that a work-item reduces to a pair
+	if scope.Device().GPU {
+		share = 64
+	}
 	for count := p.input.Len(); p.levels == nil || count > 2; count = p.levels.Len() {
-		if p.levels, err = scope.NewArray(array.Layout{DType: dtype, Shape: []int{ceilDiv(count, extremesShare), 2}}); err != nil {
+		if p.levels, err = scope.NewArray(array.Layout{DType: dtype, Shape: []int{ceilDiv(count, share), 2}}); err != nil {
 			return err
 		}
 		p.passes = append(p.passes, p.levels)
 	}
 	p.extremes, err = kernels.Kernel(scope.Queue, "random/extremes.cl", "extremes",
-		kernels.Defines{"REAL": dtype, "SHARE": extremesShare, "STRIDED": scope.Device().GPU})
+		kernels.Defines{"REAL": dtype, "SHARE": share, "STRIDED": scope.Device().GPU})
 	return err
 }
 

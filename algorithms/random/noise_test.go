@@ -24,8 +24,12 @@ func TestGaussianNoiseIsSigmaTimesTheNormalStream(t *testing.T) {
 
 func TestSaltAndPepper(t *testing.T) {
 	const count, amount = 100_000, 0.2
-	flat := func(level float32, last ...float32) *array.Array {
-		return array.Of(append(slices.Repeat([]float32{level}, count-len(last)), last...))
+	flat := func(level float32, others ...float32) *array.Array {
+		values := slices.Repeat([]float32{level}, count)
+		for i, v := range others {
+			values[count-1-i*20011] = v
+		}
+		return array.Of(values)
 	}
 	for name, c := range map[string]struct {
 		input        *array.Array

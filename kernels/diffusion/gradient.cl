@@ -20,11 +20,14 @@ INLINE real slope(real before, real after, bool central) {
 #if ALONE
 
 INLINE void stretch(global const real *in, global real *out, int i, int end, long back, long forth) {
-    for (; i + 16 <= end; i += 16) {
+    if (end - i < 16) {
+        for (; i < end; i++) out[i] = slope(in[i - back], in[i + forth], back && forth);
+    }
+    for (; i < end; i += 16) {
+        i = min(i, end - 16); // the last vector overlaps the one before
         real16 result = (vload16(0, in + i + forth) - vload16(0, in + i - back)) * (back && forth ? (real)0.5f : 1);
         vstore16(CANONICAL(result), 0, out + i);
     }
-    for (; i < end; i++) out[i] = slope(in[i - back], in[i + forth], back && forth);
 }
 
 INLINE void differences(global const real *in, global real *out, int team, int low, int high, int end, long apart) {
