@@ -32,9 +32,8 @@ func denseOnCPU(s *clrt.Scope, st stencil) (schedule, bool) {
 // stripSchedule is what kernels/convolve/strip.h describes, with the length of a local row.
 func stripSchedule(s *clrt.Scope, st stencil, kind string) (sc schedule, pitch int) {
 	rows := s.Tunable("convolve."+kind+".rows", 8, 4, 12)
-	strip := s.Tunable("convolve."+kind+".strip", 512, 128, 256, 1024, 4096)
+	strip := s.Tunable("convolve."+kind+".strip", 256, 128, 512, 1024)
 	band := rows * s.Tunable("convolve."+kind+".blocks", 8, 2, 32)
-	ahead := s.Tunable("convolve."+kind+".ahead", 0, 128, 256, 512)
 	streams := 0
 	if st.outputs()*st.real.Size() >= minStreamedBytes {
 		streams = s.Tunable("convolve."+kind+".streams", 1, 0)
@@ -43,7 +42,7 @@ func stripSchedule(s *clrt.Scope, st stencil, kind string) (sc schedule, pitch i
 	items := ceilDiv(st.width(), panel) * ceilDiv(st.y.out, band) * st.z.out * st.volumes()
 	return schedule{
 		kernel:  kind + "_cpu",
-		defines: kernels.Defines{"TAPS_X": st.x.taps, "STEP": st.step, "STRIP": strip, "AHEAD": ahead},
+		defines: kernels.Defines{"TAPS_X": st.x.taps, "STEP": st.step, "STRIP": strip},
 		grid:    groupGrid(items, 1),
 		rows:    rows,
 		args:    []any{panel, band, streams},

@@ -41,34 +41,43 @@ INLINE void add_plane(real16 sums[ROWS], local const real *lines, global const r
     }
 }
 
+// Adds a plane to the sums of a strip, or starts them, and prefetches rows at `later`.
+INLINE void add_to_strip(local real *results, bool starts, local const real *lines, int columns, global const real *taps,
+                         global const real *later, index stride) {
+    for (int c = 0; c < columns; c += LANES) {
+        real16 sums[ROWS];
+#pragma unroll
+        for (int r = 0; r < ROWS; r++) {
+            sums[r] = starts ? 0 : LOAD(local, results + r * PITCH + c);
+            PREFETCH(later + r * stride + c);
+        }
+        add_plane(sums, lines + c, taps);
+#pragma unroll
+        for (int r = 0; r < ROWS; r++) STORE(local, results + r * PITCH + c, CANONICAL(sums[r]));
+    }
+}
+
 kernel void dense_cpu(global const real *restrict in, STENCIL_ARGUMENTS, global const index *restrict rows,
                       int panel, int band, int streams) {
-    local real16 vectors[LINES * PITCH / LANES], results[ROWS][STRIP / LANES];
-    local real *lines = (local real *)vectors;
+    local real16 vectors[(LINES + ROWS) * PITCH / LANES];
+    local real *lines = (local real *)vectors, *results = lines + LINES * PITCH;
     const share own = own_share(s, inner, panel, band);
     in += own.at.in, taps += own.at.taps;
     for (int y = own.y; y < own.y_end; y += ROWS) {
+        int count = min(ROWS, own.y_end - y);
         for (int x = own.x; x < own.x_end; x += STRIP) {
             int columns = min(STRIP, own.x_end - x);
             for (int kz = 0; kz < s.z.taps; kz++) {
                 int from_z = source_sample(s.z, own.z + kz, s.mode);
                 global const real *plane = in + max(from_z, 0) * s.z.in_stride;
                 fill_lines(lines, plane, from_z < 0, s, rows + y, x, columns + HALO, cval);
-                for (int v = 0; v * LANES < columns; v++) {
-                    real16 sums[ROWS];
-#pragma unroll
-                    for (int r = 0; r < ROWS; r++) sums[r] = kz > 0 ? results[r][v] : 0;
-#if AHEAD
-#pragma unroll
-                    for (int r = 0; r < ROWS; r++) PREFETCH(plane + rows[y + TAPS_Y - 1 + r] + x + v * LANES + AHEAD);
-#endif
-                    add_plane(sums, lines + v * LANES, taps + kz * TAPS_X * TAPS_Y);
-#pragma unroll
-                    for (int r = 0; r < ROWS; r++) results[r][v] = CANONICAL(sums[r]);
-                }
+                add_to_strip(results, kz == 0, lines, columns, taps + kz * TAPS_X * TAPS_Y, plane + row_ahead(s.y, y) + x, s.y.in_stride);
             }
-            for (int r = 0; r < min(ROWS, own.y_end - y); r++)
-                store_row(out, own.at.out + own.z * s.z.out_stride + (y + r) * s.y.out_stride + x, (local real *)results[r], columns, streams);
+            index at = own.at.out + own.z * s.z.out_stride + y * s.y.out_stride + x;
+            if (stores_together(columns, s.y.out_stride))
+                store_together(out, at, results, columns, count, streams);
+            else
+                for (int r = 0; r < count; r++) store_run(out, at + r * s.y.out_stride, results + r * PITCH, columns, streams);
         }
     }
 }

@@ -34,10 +34,6 @@ INLINE void down_vector(local real *lines, global const real *in, global const i
     if (rest > 0) add_chunk(sums, in, rows + TAPS_Y - rest, fill, taps + TAPS_Y - rest, rest);
 #pragma unroll
     for (int r = 0; r < ROWS; r++) STORE(local, lines + r * PITCH, FILTERS_X ? sums[r] : CANONICAL(sums[r]));
-#if AHEAD
-#pragma unroll
-    for (int r = 0; r < ROWS; r++) PREFETCH(in + rows[TAPS_Y - 1 + r] + AHEAD);
-#endif
 }
 
 INLINE real down_column(global const real *in, global const index *rows, real fill, global const real *taps) {
@@ -70,9 +66,12 @@ INLINE void fill_lines(local real *lines, global const real *in, stencil s, glob
     }
 }
 
-// Filters `chains` vectors of a row in place.
-INLINE void along_vectors(local real *line, global const real *taps, int chains) {
+// Filters `chains` vectors of a row in place, and prefetches as many at `later`.
+INLINE void along_vectors(local real *line, global const real *taps, int chains, global const real *later) {
     real16 sums[CHAINS] = {0};
+#pragma unroll
+    for (int i = 0; i < CHAINS; i++)
+        if (i < chains) PREFETCH(later + i * LANES);
 #if TAPS_X <= 16
 #pragma unroll
 #endif
@@ -85,10 +84,10 @@ INLINE void along_vectors(local real *line, global const real *taps, int chains)
         if (i < chains) STORE(local, line + i * LANES, CANONICAL(sums[i]));
 }
 
-INLINE void along_row(local real *line, int columns, global const real *taps) {
+INLINE void along_row(local real *line, int columns, global const real *taps, global const real *later) {
     int c = 0;
-    for (; c + (CHAINS - 1) * LANES < columns; c += CHAINS * LANES) along_vectors(line + c, taps, CHAINS);
-    for (; c < columns; c += LANES) along_vectors(line + c, taps, 1);
+    for (; c + (CHAINS - 1) * LANES < columns; c += CHAINS * LANES) along_vectors(line + c, taps, CHAINS, later + c);
+    for (; c < columns; c += LANES) along_vectors(line + c, taps, 1, later + c);
 }
 
 kernel void separable_cpu(global const real *restrict in, STENCIL_ARGUMENTS, global const index *restrict rows,
@@ -102,10 +101,13 @@ kernel void separable_cpu(global const real *restrict in, STENCIL_ARGUMENTS, glo
         for (int x = own.x; x < own.x_end; x += STRIP) {
             int columns = min(STRIP, own.x_end - x);
             fill_lines(lines, in, s, rows, x, y, columns + HALO, count, cval, taps);
+            index at = own.at.out + y * s.y.out_stride + x;
+            bool together = stores_together(columns, s.y.out_stride);
             for (int r = 0; r < count; r++) {
-                if (FILTERS_X) along_row(lines + r * PITCH, columns, taps + TAPS_Y);
-                store_row(out, own.at.out + (y + r) * s.y.out_stride + x, lines + r * PITCH, columns, streams);
+                if (FILTERS_X) along_row(lines + r * PITCH, columns, taps + TAPS_Y, in + row_ahead(s.y, y + r) + x);
+                if (!together) store_run(out, at + r * s.y.out_stride, lines + r * PITCH, columns, streams);
             }
+            if (together) store_together(out, at, lines, columns, count, streams);
         }
     }
 }

@@ -1,6 +1,6 @@
 // What the CPU kernels share. A work-group is one work-item, which makes a panel of `panel`
 // columns by `band` rows, a strip of at most STRIP columns by ROWS rows at a time, so that the strip
-// stays in the first cache. Items run through columns, rows, planes and volumes, in that order.
+// stays in the first cache. Items run through columns, planes, rows and volumes, in that order.
 //
 // `rows` is the table that column.h describes.
 
@@ -34,13 +34,17 @@ INLINE share own_share(stencil s, global const span *inner, int panel, int band)
     int width = s.x.out * STEP;
     share own;
     own.x = take_digit(&item, (width + panel - 1) / panel) * panel;
-    own.y = take_digit(&item, (s.y.out + band - 1) / band) * band;
     own.z = take_digit(&item, s.z.out);
+    own.y = take_digit(&item, (s.y.out + band - 1) / band) * band;
     own.x_end = min(own.x + panel, width);
     own.y_end = min(own.y + band, (int)s.y.out);
     own.at = volume_offsets(s, inner, item);
     return own;
 }
+
+// The offset of the row that will be new to the strip below, for output row y of this one. Fetching
+// it early overlaps memory with arithmetic; past the end of a picture it is the next one's start.
+INLINE index row_ahead(span axis, int y) { return (y + ROWS + axis.first + axis.taps - 1) * axis.in_stride; }
 
 // The part of a strip's columns that is read straight from the data, a vector at a time: none if
 // that would be less than one. Column c of the strip is then column c + shift of the data.
@@ -61,14 +65,25 @@ INLINE real16 constants_at(int column, real cval) {
     return (real16)(pair, pair, pair, pair, pair, pair, pair, pair);
 }
 
-// Copies sums to out + at. Streaming passes the caches by, which saves reading what is overwritten.
-INLINE void store_row(global real *out, index at, local const real *sums, int count, int streams) {
+// Copies sums to out + at. Streaming passes the caches by, which saves reading what is overwritten,
+// but loses on a short run whose ends share their cache lines.
+INLINE void store_run(global real *out, index at, local const real *sums, int count, int streams) {
     out += at;
     int c = 0;
-    if (streams) {
-        for (int head = min(count, (int)(-at & (LANES - 1))); c < head; c++) out[c] = sums[c];
+    if (streams && (count >= 8 * LANES || (at | count) % LANES == 0)) {
+        for (int head = -at & (LANES - 1); c < head; c++) out[c] = sums[c];
         for (; c + LANES <= count; c += LANES) STREAM(out + c, LOAD(local, sums + c));
     }
     for (; c + LANES <= count; c += LANES) STORE(global, out + c, LOAD(local, sums + c));
     for (; c < count; c++) out[c] = sums[c];
+}
+
+// Whole rows that are no whole vectors are better stored together.
+INLINE bool stores_together(int columns, index stride) { return columns == stride && columns % LANES != 0; }
+
+// Closes the gaps between `count` local rows, and stores them as one run.
+INLINE void store_together(global real *out, index at, local real *sums, int columns, int count, int streams) {
+    for (int r = 1; r < count; r++)
+        for (int c = 0; c < columns; c += LANES) STORE(local, sums + r * columns + c, LOAD(local, sums + r * PITCH + c));
+    store_run(out, at, sums, count * columns, streams);
 }
