@@ -123,7 +123,7 @@ func (st stencil) rowTable(rows int) *array.Array {
 			offsets[position] = int64(row * st.y.inStride)
 		}
 	}
-	return array.Of(offsets).Convert(st.indexType())
+	return array.Of(offsets).Convert(st.index)
 }
 
 // halo counts the columns that a tile reads beyond those it makes.
