@@ -14,7 +14,8 @@ folder = Path(sys.argv[1])
 rng = np.random.default_rng(1)
 cases = []
 photo = skimage.data.astronaut()[100:161, 150:237]
-DTYPES = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64 complex64 complex128".split()
+INTEGERS = [f"{kind}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32, 64)]
+DTYPES = ["bool", *INTEGERS, "float16", "float32", "float64", "complex64", "complex128"]
 
 
 def expect(name, array, tolerance=0, planes=False, **options):
@@ -55,7 +56,7 @@ def numpy_files():
         expect(f"version{version}.npy", data)
     np.savez_compressed(folder / "one.npz", data)
     expect("one.npz", data)
-    np.savez(folder / "two.npz", **{"first": data, "größe": photo.T})
+    np.savez(folder / "two.npz", first=data, größe=photo.T)
     expect("two.npz", photo.T, key="größe")
     (folder / "scan.raw").write_bytes(b"header" + data.astype(">f4").tobytes())
     expect("scan.raw", data.astype("f4").reshape(100, 100), shape=[100, 100], dtype="float32", byte_order="big", offset=6)
