@@ -38,26 +38,19 @@ func sameFeatures(got, want []*array.Array) error {
 	return nil
 }
 
-type featureRow struct {
-	keypoint, descriptor []float64
-	plane                int32
-}
+type featureRow struct{ keypoint, descriptor []float64 }
 
-func featureRows(outputs []*array.Array) []featureRow {
-	rows := make([]featureRow, outputs[0].Shape[0])
-	keypoints, descriptors, length := outputs[0].Float64s(), outputs[1].Float64s(), outputs[1].Shape[1]
-	for i := range rows {
-		rows[i] = featureRow{keypoint: keypoints[5*i:][:5], descriptor: descriptors[length*i:][:length]}
-		if len(outputs) > 2 {
-			rows[i].plane = array.Values[int32](outputs[2])[i]
-		}
+func featureRows(outputs []*array.Array) (rows []featureRow) {
+	descriptors := slices.Collect(slices.Chunk(outputs[1].Float64s(), outputs[1].Shape[1]))
+	for keypoint := range slices.Chunk(outputs[0].Float64s(), outputs[0].Shape[1]) {
+		rows = append(rows, featureRow{keypoint, descriptors[len(rows)]})
 	}
 	return rows
 }
 
 func (f featureRow) resembles(other featureRow) bool {
 	a, b := f.keypoint, other.keypoint
-	return f.plane == other.plane && math.Hypot(a[0]-b[0], a[1]-b[1]) <= 0.01 &&
+	return slices.Equal(a[5:], b[5:]) && math.Hypot(a[0]-b[0], a[1]-b[1]) <= 0.01 &&
 		math.Abs(a[2]-b[2]) <= 1e-3*max(1, a[2]) && math.Abs(math.Remainder(a[3]-b[3], 360)) <= 0.5 && math.Abs(a[4]/b[4]-1) <= 0.01 &&
 		floats.Distance(f.descriptor, other.descriptor, 2) <= 8
 }

@@ -51,25 +51,29 @@ func (d *describer) launch(kernel patchKernel, count int, peaks *clrt.Array, arg
 	return d.scope.Launch(kernel.Kernel, primitives.Groups(count, kernel.group), append(shared, args...)...)
 }
 
-// describePeaks gives features in the order of their peaks. It waits for their number.
-func (d *describer) describePeaks(scratch *clrt.Scope, peaks *clrt.Array) (Features, error) {
+// describePeaks gives features in the order of their peaks, and their planes as keys to sort by.
+// It waits for their number.
+func (d *describer) describePeaks(scratch *clrt.Scope, peaks *clrt.Array, out Layout) (f Features, planes *clrt.Array, err error) {
 	perSlot := primitives.Ints(peaks.Len() * angleBins / 2)
 	arrays, err := scratch.NewArrays(perSlot, perSlot, perSlot.As(array.Float32))
 	if err != nil {
-		return Features{}, err
+		return f, nil, err
 	}
 	used, slots, angles := arrays[0], arrays[1], arrays[2]
 	if err := d.launch(d.orient, peaks.Len(), peaks, used, angles); err != nil {
-		return Features{}, err
+		return f, nil, err
 	}
 	count, err := scanAndCount(scratch, d.compaction, used, slots)
 	if err != nil {
-		return Features{}, err
+		return f, nil, err
+	}
+	if f, err = out.withCount(count).allocate(scratch); err != nil {
+		return f, nil, err
+	}
+	if planes, err = scratch.NewArray(primitives.Ints(count, 1).As(array.Uint32)); err != nil {
+		return f, nil, err
 	}
 	o := d.options
-	f, err := newFeatures(scratch, count, d.samples.DType, o.Descriptor)
-	if err != nil {
-		return Features{}, err
-	}
-	return f, d.launch(d.describe, count, peaks, slots, angles, d.real(o.firstStep()), d.real(o.origin()), f.Keypoints, f.Descriptors, f.Planes)
+	return f, planes, d.launch(d.describe, count, peaks, slots, angles, d.real(o.firstStep()), d.real(o.origin()),
+		f.Keypoints, out.columns(), f.Descriptors, planes)
 }

@@ -1,11 +1,11 @@
 package sift
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
 	"github.com/clexp/clexp/algorithms"
+	"github.com/clexp/clexp/algorithms/internal/primitives"
 	"github.com/clexp/clexp/array"
 	"github.com/clexp/clexp/clrt"
 )
@@ -29,70 +29,37 @@ var matchAlgorithm = &algorithms.Algorithm{
 	Reference: referenceMatch,
 }
 
-// The places of a sift result's arrays.
-const (
-	keypointsOutput = iota
-	descriptorsOutput
-	planesOutput
-)
-
-// descriptorOf checks that a result is one of sift, and tells its kind of descriptor.
-func descriptorOf(result algorithms.Signature) (Descriptor, error) {
-	if slots := result.Arrays; len(slots) > descriptorsOutput && slots[descriptorsOutput].Rank() == 2 {
-		count := slots[descriptorsOutput].Shape[0]
-		planesFit := len(slots) == planesOutput || slots[planesOutput].Equal(array.Layout{DType: array.Int32, Shape: []int{count}})
-		for _, kind := range []Descriptor{SIFT, GLOH} {
-			if planesFit && slots[descriptorsOutput].Equal(array.Layout{DType: array.Uint8, Shape: []int{count, kind.length()}}) {
-				return kind, nil
-			}
-		}
+// layoutOf reads the signature of a sift result; that of any other fails the layout's check.
+func layoutOf(result algorithms.Signature) Layout {
+	if len(result.Arrays) != 2 {
+		return Layout{}
 	}
-	return "", fmt.Errorf("match needs whole results of sift, with descriptors of N×%d or N×%d uint8", SIFT.length(), GLOH.length())
+	return Layout{result.Arrays[0].Layout, result.Arrays[1].Layout}
 }
 
-func describeMatch(call algorithms.Call) (description algorithms.Description, err error) {
-	other := call.Params.Result("other")
-	kind, err := descriptorOf(call.Input)
-	if err != nil {
-		return description, err
+func describeMatch(call algorithms.Call) (algorithms.Description, error) {
+	in, other := layoutOf(call.Input), layoutOf(call.Params.Result("other"))
+	if err := checkPair(in, other); err != nil {
+		return algorithms.Description{}, err
 	}
-	switch otherKind, err := descriptorOf(other); {
-	case err != nil:
-		return description, algorithms.ParamErrorf("other", "%v", err)
-	case otherKind != kind:
-		return description, algorithms.ParamErrorf("other", "it has %s descriptors and the input has %s; give both steps the same descriptor", otherKind, kind)
-	case len(other.Arrays) != len(call.Input.Arrays):
-		return description, algorithms.ParamErrorf("other", "one side stems from a stack of planes and the other from one picture; use two stacks or two pictures")
-	}
-	rows := func(s algorithms.Signature) int { return max(0, s.Arrays[descriptorsOutput].Shape[0]) }
+	rows, otherRows := max(0, in.count()), max(0, other.count())
 	return algorithms.Description{
-		Outputs:    []algorithms.Slot{listOf("matches", algorithms.Matches, array.Int32, 2)},
-		Bytes:      int64((rows(call.Input) + rows(other)) * kind.length()),
-		Operations: int64(3 * rows(call.Input) * rows(other) * kind.length()),
+		Outputs:    []algorithms.Slot{{Name: "matches", Kind: algorithms.Matches, Layout: primitives.Ints(algorithms.Counted, 2)}},
+		Bytes:      int64((rows + otherRows) * in.length()),
+		Operations: int64(3 * rows * otherRows * in.length()),
 	}, nil
 }
 
 func prepareMatch(scope *clrt.Scope, call algorithms.Call) (algorithms.Runner, error) {
-	kind, err := descriptorOf(call.Input)
-	if err != nil {
-		return nil, err
-	}
-	matcher, err := NewMatcher(scope, kind, call.Params.Float("ratio"))
+	matcher, err := NewMatcher(scope, layoutOf(call.Input), layoutOf(call.Params.Result("other")), call.Params.Float("ratio"))
 	if err != nil {
 		return nil, err
 	}
 	return func(operands algorithms.Operands[*clrt.Array]) ([]*clrt.Array, error) {
-		matches, err := matcher.Run(featuresOf(operands.Input), featuresOf(operands.Results["other"]))
+		in, other := operands.Input, operands.Results["other"]
+		matches, err := matcher.Run(Features{in[0], in[1]}, Features{other[0], other[1]})
 		return []*clrt.Array{matches}, err
 	}, nil
-}
-
-func featuresOf(result []*clrt.Array) Features {
-	f := Features{Keypoints: result[keypointsOutput], Descriptors: result[descriptorsOutput]}
-	if len(result) > planesOutput {
-		f.Planes = result[planesOutput]
-	}
-	return f
 }
 
 func referenceMatch(call algorithms.Call, operands algorithms.Operands[*array.Array]) ([]*array.Array, error) {
@@ -119,13 +86,17 @@ func referenceMatch(call algorithms.Call, operands algorithms.Operands[*array.Ar
 	return []*array.Array{array.Of(matches, len(matches)/2, 2)}, nil
 }
 
-func descriptorRows(result []*array.Array) (rows [][]uint8, planes []int32) {
-	descriptors := result[descriptorsOutput]
-	rows = slices.Collect(slices.Chunk(descriptors.Data, descriptors.Shape[1]))
-	if len(result) > planesOutput {
-		return rows, array.Values[int32](result[planesOutput])
+// descriptorRows splits a sift result into its descriptors and their planes.
+func descriptorRows(result []*array.Array) (rows [][]uint8, planes []float64) {
+	keypoints, descriptors := result[0], result[1]
+	planes = make([]float64, keypoints.Shape[0])
+	if columns := keypoints.Shape[1]; columns > planeColumn {
+		values := keypoints.Float64s()
+		for i := range planes {
+			planes[i] = values[i*columns+planeColumn]
+		}
 	}
-	return rows, make([]int32, len(rows))
+	return slices.Collect(slices.Chunk(descriptors.Data, descriptors.Shape[1])), planes
 }
 
 func squaredDistance(a, b []uint8) (sum int64) {

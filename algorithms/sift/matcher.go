@@ -2,12 +2,10 @@ package sift
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"math"
 
+	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/algorithms/internal/primitives"
-	"github.com/clexp/clexp/array"
 	"github.com/clexp/clexp/clrt"
 	"github.com/clexp/clexp/kernels"
 )
@@ -18,21 +16,27 @@ const ratioBits = 36
 // Matcher pairs features by their descriptors.
 type Matcher struct {
 	scratch        *clrt.Scope
-	length, group  int
+	in, other      Layout
+	group          int
 	ratioSquared   int64
 	search, decide *clrt.Kernel
 	compaction     *primitives.Scan
 	gather         *primitives.Gather
 }
 
-// NewMatcher prepares to match descriptors of one kind. A feature matches its nearest neighbour if
-// their distance is less than ratio times that to the second nearest.
-func NewMatcher(scope *clrt.Scope, kind Descriptor, ratio float64) (*Matcher, error) {
-	if _, err := ratioParam.Parse(ratio); err != nil {
+// NewMatcher prepares to match features of two layouts, whatever their number. A feature matches its
+// nearest neighbour if their distance is less than ratio times that to the second nearest.
+func NewMatcher(scope *clrt.Scope, in, other Layout, ratio float64) (*Matcher, error) {
+	_, err := ratioParam.Parse(ratio)
+	if err = cmp.Or(err, checkPair(in, other)); err != nil {
 		return nil, err
 	}
-	m := &Matcher{scratch: scope.Child(), length: kind.length(), group: primitives.GroupSize(scope.Device(), 64), ratioSquared: fixedSquare(ratio)}
-	program, err := kernels.Build(scope.Queue, "sift/match.cl", kernels.Defines{"LENGTH": m.length, "PACKED": scope.Device().GPU, "RATIO_BITS": ratioBits})
+	device := scope.Device()
+	m := &Matcher{scratch: scope.Child(), in: in, other: other, group: primitives.GroupSize(device, 64), ratioSquared: fixedSquare(ratio)}
+	program, err := kernels.Build(scope.Queue, "sift/match.cl", kernels.Defines{
+		"LENGTH": in.length(), "PACKED": device.GPU, "RATIO_BITS": ratioBits,
+		"STACK": in.isStack(), "REAL": in.Keypoints.DType, "OTHER_REAL": other.Keypoints.DType,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -49,17 +53,29 @@ func NewMatcher(scope *clrt.Scope, kind Descriptor, ratio float64) (*Matcher, er
 	return m, err
 }
 
+func checkPair(in, other Layout) error {
+	if err := in.check(); err != nil {
+		return err
+	}
+	switch err := other.check(); {
+	case err != nil:
+		return algorithms.ParamErrorf("other", "%v", err)
+	case other.length() != in.length():
+		return algorithms.ParamErrorf("other", "its descriptors have %d values and the input's have %d; give both steps the same descriptor", other.length(), in.length())
+	case other.isStack() != in.isStack():
+		return algorithms.ParamErrorf("other", "one side stems from a stack of planes and the other from one picture; use two stacks or two pictures")
+	}
+	return nil
+}
+
 // fixedSquare rounds down, so that distances in exactly the ratio do not match.
 func fixedSquare(ratio float64) int64 { return int64(math.Ldexp(ratio*ratio, ratioBits)) }
 
 // Run gives N×2 int32, a row of f and its match in other, in the order of f. Features of stacks
 // match within the same plane. The result is valid until the next Run, which waits for N.
 func (m *Matcher) Run(f, other Features) (*clrt.Array, error) {
-	if err := cmp.Or(m.check(f), m.check(other)); err != nil {
+	if err := cmp.Or(f.expect("input", m.in), other.expect("other", m.other)); err != nil {
 		return nil, err
-	}
-	if (f.Planes == nil) != (other.Planes == nil) {
-		return nil, errors.New("the features of a stack cannot be matched with those of one picture")
 	}
 	m.scratch.Release()
 	count, otherCount := f.Descriptors.Shape[0], other.Descriptors.Shape[0]
@@ -71,7 +87,7 @@ func (m *Matcher) Run(f, other Features) (*clrt.Array, error) {
 	found, pairs, accepted, kept := arrays[0], arrays[1], arrays[2], arrays[3]
 	err = cmp.Or(
 		m.scratch.Launch(m.search, clrt.Grid{Global: []int{count, chunks}, Local: []int{m.group, 1}},
-			f.Descriptors, f.Planes, count, other.Descriptors, other.Planes, otherCount, found),
+			f.Keypoints, f.Descriptors, count, other.Keypoints, other.Descriptors, otherCount, found),
 		m.scratch.Launch(m.decide, clrt.Grid{Global: []int{count}, Local: []int{m.group}}, found, count, chunks, m.ratioSquared, pairs, accepted))
 	if err != nil {
 		return nil, err
@@ -84,17 +100,6 @@ func (m *Matcher) Run(f, other Features) (*clrt.Array, error) {
 		return nil, err
 	}
 	return matches, m.gather.Run(pairs, kept, matches)
-}
-
-func (m *Matcher) check(f Features) error {
-	d := f.Descriptors
-	if d == nil || d.DType != array.Uint8 || d.Rank() != 2 || d.Shape[1] != m.length {
-		return fmt.Errorf("the matcher was prepared for descriptors of N×%d uint8", m.length)
-	}
-	if f.Planes != nil {
-		return f.Planes.Expect("list of planes", primitives.Ints(d.Shape[0]))
-	}
-	return nil
 }
 
 // chunks is how many work-items share the search for one feature: enough to fill a GPU.

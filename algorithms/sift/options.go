@@ -44,9 +44,8 @@ func DefaultOptions() Options {
 }
 
 const (
-	margin          = 5 // pixels at the edge of a layer that hold no keypoint
-	keypointColumns = 5
-	angleBins       = 36
+	margin    = 5 // pixels at the edge of a layer that hold no keypoint
+	angleBins = 36
 )
 
 func (d Descriptor) length() int {

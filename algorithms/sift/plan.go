@@ -9,32 +9,10 @@ import (
 	"github.com/clexp/clexp/clrt"
 )
 
-// Features are the keypoints of a picture, by descending score and then by y, x and angle. Those
-// of a stack of pictures come plane by plane.
-type Features struct {
-	// Keypoints is N×5: x, y, score, angle in degrees and size.
-	Keypoints *clrt.Array
-	// Descriptors is N×128 or N×272 uint8.
-	Descriptors *clrt.Array
-	// Planes is N int32, which number the planes in C order. It is nil for an input with two axes.
-	Planes *clrt.Array
-}
-
-func newFeatures(scope *clrt.Scope, count int, dtype array.DType, kind Descriptor) (Features, error) {
-	arrays, err := scope.NewArrays(
-		array.Layout{DType: dtype, Shape: []int{count, keypointColumns}},
-		array.Layout{DType: array.Uint8, Shape: []int{count, kind.length()}},
-		primitives.Ints(count))
-	if err != nil {
-		return Features{}, err
-	}
-	return Features{arrays[0], arrays[1], arrays[2]}, nil
-}
-
 // Plan finds the features of pictures of one layout.
 type Plan struct {
 	in               array.Layout
-	kind             Descriptor
+	out              Layout
 	scratch          *clrt.Scope
 	input            *cast.Input
 	pyramid          *pyramid
@@ -54,7 +32,7 @@ func NewPlan(scope *clrt.Scope, in array.Layout, options Options) (*Plan, error)
 	if err != nil {
 		return nil, err
 	}
-	p, dtype := &Plan{in: in, kind: options.Descriptor, scratch: scope.Child()}, in.DType.Real()
+	p, dtype := &Plan{in: in, out: options.output(in), scratch: scope.Child()}, in.DType.Real()
 	if p.pyramid, err = newPyramid(scope, space, dtype, options); err != nil {
 		return nil, err
 	}
@@ -70,7 +48,7 @@ func NewPlan(scope *clrt.Scope, in array.Layout, options Options) (*Plan, error)
 	if p.byScore, err = primitives.NewKeypointSort(scope, dtype); err != nil {
 		return nil, err
 	}
-	if in.Rank() > 2 {
+	if p.out.isStack() {
 		if p.byPlane, err = primitives.NewSort(scope); err != nil {
 			return nil, err
 		}
@@ -78,6 +56,9 @@ func NewPlan(scope *clrt.Scope, in array.Layout, options Options) (*Plan, error)
 	p.gather, err = primitives.NewGather(scope)
 	return p, err
 }
+
+// Output describes the features.
+func (p *Plan) Output() Layout { return p.out }
 
 // Run finds the features of in, which are valid until the next Run. Their number depends on the
 // data, so it waits for the device twice to read a count; nothing else leaves the device.
@@ -97,35 +78,38 @@ func (p *Plan) Run(in *clrt.Array) (Features, error) {
 	if err != nil {
 		return Features{}, err
 	}
-	features, err := p.describer.describePeaks(p.scratch, peaks)
+	features, planes, err := p.describer.describePeaks(p.scratch, peaks, p.out)
 	if err != nil {
 		return Features{}, err
 	}
-	if features, err = p.sorted(features, p.byScore, features.Keypoints); err != nil {
+	order, err := p.order(features.Keypoints, planes)
+	if err != nil {
 		return Features{}, err
 	}
-	if p.byPlane == nil {
-		return Features{Keypoints: features.Keypoints, Descriptors: features.Descriptors}, nil
+	sorted, err := p.out.withCount(order.Len()).allocate(p.scratch)
+	if err != nil {
+		return Features{}, err
 	}
-	return p.sorted(features, p.byPlane, asKeys(features.Planes))
+	return sorted, cmp.Or(p.gather.Run(features.Keypoints, order, sorted.Keypoints), p.gather.Run(features.Descriptors, order, sorted.Descriptors))
 }
 
-// sorted copies features in the stable order of their keys.
-func (p *Plan) sorted(f Features, sort *primitives.Sort, keys *clrt.Array) (Features, error) {
-	order, err := sort.Run(keys)
-	if err != nil {
-		return Features{}, err
+// order sorts by score and then, which keeps that order within each, by plane.
+func (p *Plan) order(keypoints, planes *clrt.Array) (*clrt.Array, error) {
+	byScore, err := p.byScore.Run(keypoints)
+	if err != nil || !p.out.isStack() {
+		return byScore, err
 	}
-	out, err := newFeatures(p.scratch, order.Len(), f.Keypoints.DType, p.kind)
+	arrays, err := p.scratch.NewArrays(planes.Layout, primitives.Ints(planes.Shape...))
 	if err != nil {
-		return Features{}, err
+		return nil, err
 	}
-	return out, cmp.Or(
-		p.gather.Run(f.Keypoints, order, out.Keypoints),
-		p.gather.Run(f.Descriptors, order, out.Descriptors),
-		p.gather.Run(asKeys(f.Planes), order, asKeys(out.Planes)))
-}
-
-func asKeys(planes *clrt.Array) *clrt.Array {
-	return planes.View(array.Layout{DType: array.Uint32, Shape: []int{planes.Len(), 1}})
+	planesByScore, order := arrays[0], arrays[1]
+	if err := p.gather.Run(planes, byScore, planesByScore); err != nil {
+		return nil, err
+	}
+	byPlane, err := p.byPlane.Run(planesByScore)
+	if err != nil {
+		return nil, err
+	}
+	return order, p.gather.Run(byScore.View(order.Layout), byPlane, order)
 }

@@ -21,24 +21,20 @@ func reference(call algorithms.Call, operands algorithms.Operands[*array.Array])
 	if err != nil {
 		return nil, err
 	}
+	out := o.output(in.Layout)
 	var keypoints []float64
 	var descriptors []uint8
-	var planes []int32
 	for plane, values := range slices.Collect(slices.Chunk(in.Float64s(), space.picture.area())) {
 		for _, f := range o.features(o.scaleSpace(space, image{space.picture, values})) {
-			keypoints = append(keypoints, f.x, f.y, f.score, f.angle, f.size)
+			keypoints = append(keypoints, []float64{f.x, f.y, f.score, f.angle, f.size, float64(plane)}[:out.columns()]...)
 			descriptors = append(descriptors, f.descriptor...)
-			planes = append(planes, int32(plane))
 		}
 	}
-	outputs := []*array.Array{
-		array.Of(keypoints, len(planes), keypointColumns).Convert(in.DType.Real()),
-		array.Of(descriptors, len(planes), o.Descriptor.length()),
-	}
-	if in.Rank() > 2 {
-		outputs = append(outputs, array.Of(planes))
-	}
-	return outputs, nil
+	out = out.withCount(len(keypoints) / out.columns())
+	return []*array.Array{
+		array.Of(keypoints, out.Keypoints.Shape...).Convert(out.Keypoints.DType),
+		array.Of(descriptors, out.Descriptors.Shape...),
+	}, nil
 }
 
 func (o Options) features(octaves []octave) (features []feature) {

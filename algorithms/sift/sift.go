@@ -4,7 +4,6 @@ package sift
 
 import (
 	"github.com/clexp/clexp/algorithms"
-	"github.com/clexp/clexp/array"
 	"github.com/clexp/clexp/clrt"
 )
 
@@ -18,9 +17,8 @@ var siftAlgorithm = &algorithms.Algorithm{
 	Summary: "Find scale-invariant keypoints, with SIFT or GLOH descriptors.",
 	Params:  siftParams,
 	Outputs: []algorithms.Output{
-		{Name: "keypoints", Help: "N×5: x, y, score, angle in degrees and size, by descending score"},
+		{Name: "keypoints", Help: "N×5: x, y, score, angle in degrees and size, the strongest first; a stack of planes adds the plane as a sixth column"},
 		{Name: "descriptors", Help: "N×128 uint8, or N×272 for gloh"},
-		{Name: "planes", Help: "for an input with leading axes: the plane of each keypoint, int32, ascending"},
 	},
 	Describe:  describe,
 	Variants:  []algorithms.Variant{{Name: "device", Help: "every stage in kernels, with histograms in fixed point", Prepare: prepare}},
@@ -61,10 +59,11 @@ func describe(call algorithms.Call) (algorithms.Description, error) {
 	if err != nil {
 		return algorithms.Description{}, err
 	}
+	out := o.output(in)
 	description := algorithms.Description{
 		Outputs: []algorithms.Slot{
-			listOf("keypoints", algorithms.Keypoints, in.DType.Real(), keypointColumns),
-			listOf("descriptors", algorithms.Table, array.Uint8, o.Descriptor.length()),
+			{Name: "keypoints", Kind: algorithms.Keypoints, Layout: out.Keypoints},
+			{Name: "descriptors", Kind: algorithms.Table, Layout: out.Descriptors},
 		},
 		// Each layer is written, read by the next blur and read by the search.
 		Bytes: int64(in.Bytes() + 3*space.elements*in.DType.Real().Size()),
@@ -72,14 +71,7 @@ func describe(call algorithms.Call) (algorithms.Description, error) {
 	for _, blur := range space.blurs {
 		description.Operations += int64(4 * blur.Len() * space.elements / len(space.blurs))
 	}
-	if in.Rank() > 2 {
-		description.Outputs = append(description.Outputs, listOf("planes", algorithms.Table, array.Int32))
-	}
 	return description, nil
-}
-
-func listOf(name string, kind algorithms.Kind, dtype array.DType, row ...int) algorithms.Slot {
-	return algorithms.Slot{Name: name, Kind: kind, Layout: array.Layout{DType: dtype, Shape: append([]int{algorithms.Counted}, row...)}}
 }
 
 func prepare(scope *clrt.Scope, call algorithms.Call) (algorithms.Runner, error) {
@@ -89,9 +81,6 @@ func prepare(scope *clrt.Scope, call algorithms.Call) (algorithms.Runner, error)
 	}
 	return func(operands algorithms.Operands[*clrt.Array]) ([]*clrt.Array, error) {
 		features, err := plan.Run(operands.Input[0])
-		if features.Planes == nil {
-			return []*clrt.Array{features.Keypoints, features.Descriptors}, err
-		}
-		return []*clrt.Array{features.Keypoints, features.Descriptors, features.Planes}, err
+		return []*clrt.Array{features.Keypoints, features.Descriptors}, err
 	}, nil
 }

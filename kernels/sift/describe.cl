@@ -135,7 +135,8 @@ INLINE float capped_length(local const float *values, float cap) {
 // origin + i·first_step in the input.
 kernel void describe(global const real *restrict pyramid, global const octave *octaves, global const uint *peaks,
                      int layers, real sigma, real intensity, global const int *slots, global const float *angles,
-                     real first_step, real origin, global real *keypoints, global uchar *descriptors, global int *planes) {
+                     real first_step, real origin, global real *keypoints, int columns, global uchar *descriptors,
+                     global uint *planes) {
     local uint histogram[BINS], steepest;
     local float values[LENGTH];
     size_t keypoint = get_group_id(0);
@@ -143,8 +144,8 @@ kernel void describe(global const real *restrict pyramid, global const octave *o
     float angle = angles[slots[keypoint]];
     if (get_local_id(0) == 0) {
         real step = first_step * (1 << p.octave);
-        vstore4((real4)((p.x + p.fit.x) * step + origin, (p.y + p.fit.y) * step + origin, p.fit.score, angle), 0, keypoints + 5 * keypoint);
-        keypoints[5 * keypoint + 4] = 2 * p.scale * step;
+        real row[] = {(p.x + p.fit.x) * step + origin, (p.y + p.fit.y) * step + origin, p.fit.score, angle, 2 * p.scale * step, p.plane};
+        for (int i = 0; i < columns; i++) keypoints[keypoint * columns + i] = row[i];
         planes[keypoint] = p.plane;
     }
 

@@ -1,8 +1,10 @@
 // Matches descriptors of LENGTH bytes by brute force, with exact whole-number distances.
 //
 // In search, work-item (i, c) compares descriptor i of the input with chunk c of the other list.
-// In decide, work-item i joins the chunks and applies the ratio test. `planes` and `other_planes`
-// are null unless both lists stem from stacks of pictures; they ascend.
+// In decide, work-item i joins the chunks and applies the ratio test. With STACK, a keypoint's last
+// column is its plane, planes ascend, and only the same plane is searched.
+
+#define PLANE(keypoints, row) keypoints[6L * (row) + 5]
 
 // The two least squared distances, and the row that has the first.
 typedef struct {
@@ -15,12 +17,12 @@ INLINE nearest join(nearest a, nearest b) {
     return (nearest){min(a.first, b.first), min(max(a.first, b.first), min(a.second, b.second)), b.first < a.first ? b.row : a.row};
 }
 
-// The number of planes below the given one.
-INLINE int rows_before(global const int *planes, int count, int plane) {
+// The number of keypoints in the planes before the given one.
+INLINE int rows_before(global const OTHER_REAL *keypoints, int count, real plane) {
     int low = 0;
     while (low < count) {
         int middle = low + (count - low) / 2;
-        if (planes[middle] < plane) low = middle + 1;
+        if (PLANE(keypoints, middle) < plane) low = middle + 1;
         else count = middle;
     }
     return low;
@@ -56,15 +58,15 @@ INLINE int distance_squared(const piece *mine, global const piece *other) {
 
 #define PIECES (LENGTH / sizeof(piece))
 
-kernel void search(global const piece *descriptors, global const int *planes, int count,
-                   global const piece *others, global const int *other_planes, int other_count, global nearest *found) {
+kernel void search(global const real *keypoints, global const piece *descriptors, int count,
+                   global const OTHER_REAL *other_keypoints, global const piece *others, int other_count, global nearest *found) {
     size_t i = get_global_id(0), chunk = get_global_id(1), chunks = get_global_size(1);
     if (i >= count) return;
     piece mine[PIECES];
 #pragma unroll
     for (int k = 0; k < PIECES; k++) mine[k] = descriptors[i * PIECES + k];
-    long start = planes ? rows_before(other_planes, other_count, planes[i]) : 0;
-    long length = (planes ? rows_before(other_planes, other_count, planes[i] + 1) : other_count) - start;
+    long start = STACK ? rows_before(other_keypoints, other_count, PLANE(keypoints, i)) : 0;
+    long length = (STACK ? rows_before(other_keypoints, other_count, PLANE(keypoints, i) + 1) : other_count) - start;
     nearest best = NOTHING;
     for (int row = start + length * chunk / chunks, end = start + length * (chunk + 1) / chunks; row < end; row++)
         best = join(best, (nearest){distance_squared(mine, others + (long)row * PIECES), INT_MAX, row});
