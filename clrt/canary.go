@@ -1,6 +1,12 @@
 package clrt
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
+
+// ErrStrayWrite is what CheckCanaries finds.
+var ErrStrayWrite = errors.New("a kernel wrote out of bounds")
 
 const (
 	fenceBytes = 4 * SliceAlignment
@@ -67,7 +73,7 @@ func (q *Queue) inspect(f *fence) error {
 			}
 		}
 		if broken > 0 {
-			return fmt.Errorf("a kernel wrote %d bytes %s of the array %s", broken, side.where, f.label)
+			return fmt.Errorf("%w: %d bytes %s of the array %s", ErrStrayWrite, broken, side.where, f.label)
 		}
 	}
 	return nil

@@ -18,6 +18,10 @@ var (
 	ErrNoDriver = errors.New("no OpenCL driver offers a device")
 )
 
+// DriverVariable is the environment variable that names the library of the one driver to use,
+// which then needs no loader.
+const DriverVariable = "CLEXP_OPENCL_DRIVER"
+
 const (
 	clPlatformName = 0x0902
 	nvidiaDriver   = "libnvidia-opencl.so.1"
@@ -36,6 +40,9 @@ func (p platform) name() string { return p.api.infoText(clGetPlatformInfo, p.id,
 // but unregistered, as in most GPU containers. Setting OCL_ICD_VENDORS chooses the drivers
 // outright, so then nothing is added.
 func findPlatforms() ([]platform, error) {
+	if driver := os.Getenv(DriverVariable); driver != "" {
+		return driverPlatforms(driver), nil
+	}
 	platforms, err := registeredPlatforms()
 	isNVIDIA := func(p platform) bool { return strings.Contains(p.name(), "NVIDIA") }
 	if runtime.GOOS == "linux" && os.Getenv("OCL_ICD_VENDORS") == "" && !slices.ContainsFunc(platforms, isNVIDIA) {

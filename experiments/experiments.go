@@ -9,7 +9,7 @@ import (
 	"github.com/clexp/clexp/internal/suggest"
 )
 
-//go:embed *.toml
+//go:embed *.toml *.cl
 var files embed.FS
 
 // Names lists the examples.

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -79,52 +77,19 @@ var typeNames = map[array.DType]string{
 	array.Float32: "float", array.Float64: "double", array.Complex64: "float2", array.Complex128: "double2",
 }
 
-var (
-	includeLine = regexp.MustCompile(`^\s*#\s*include\s+"([^"]+)"`)
-	expansions  sync.Map
-)
+var expansions sync.Map
 
 func expanded(name string) (string, error) {
 	if source, ok := expansions.Load(name); ok {
 		return source.(string), nil
 	}
-	var source strings.Builder
-	seen := map[string]bool{}
-	for _, file := range []string{"include/prelude.h", name} {
-		if err := expand(&source, file, seen); err != nil {
-			return "", err
-		}
-	}
-	expansions.Store(name, source.String())
-	return source.String(), nil
-}
-
-// expand writes a file with its includes in place, since drivers cannot see embedded files.
-// An include is sought beside the file and then in include/, and only its first mention counts.
-func expand(source *strings.Builder, name string, seen map[string]bool) error {
-	if seen[name] {
-		return nil
-	}
-	seen[name] = true
-	text, err := files.ReadFile(name)
+	text, err := readEmbedded(name)
 	if err != nil {
-		return err
+		return "", err
 	}
-	fmt.Fprintf(source, "#line 1 %q\n", name)
-	for i, line := range strings.Split(string(text), "\n") {
-		match := includeLine.FindStringSubmatch(line)
-		if match == nil {
-			source.WriteString(line + "\n")
-			continue
-		}
-		included := path.Join(path.Dir(name), match[1])
-		if _, err := fs.Stat(files, included); err != nil {
-			included = path.Join("include", match[1])
-		}
-		if err := expand(source, included, seen); err != nil {
-			return fmt.Errorf("%s:%d: %w", name, i+1, err)
-		}
-		fmt.Fprintf(source, "#line %d %q\n", i+2, name)
+	source, err := Assemble(Origin{name, 1, text}, readEmbedded)
+	if err == nil {
+		expansions.Store(name, source)
 	}
-	return nil
+	return source, err
 }

@@ -22,8 +22,17 @@ func runCommand() *cobra.Command {
 	}
 	flags.add(command)
 	command.Flags().BoolVar(&options.FailFast, "fail-fast", false, "stop at the first failed case")
+	sanitize := command.Flags().Bool("sanitize", false, "run untimed under Oclgrind, which fails a case for a race or a stray access")
 	asJSON := jsonFlag(command)
 	command.RunE = func(command *cobra.Command, paths []string) error {
+		if *sanitize {
+			cleanUp, err := machine.Sanitize()
+			if err != nil {
+				return err
+			}
+			defer cleanUp()
+			flags.devices, options.Untimed = []string{"all"}, true
+		}
 		jobs, err := flags.prepare(command, paths, options)
 		if err != nil {
 			return err

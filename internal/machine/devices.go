@@ -112,6 +112,10 @@ func Open(device store.Environment) (*clrt.Queue, error) {
 	if device.OpenCL == nil {
 		return nil, nil
 	}
-	q, err := clrt.Open(*device.OpenCL, clrt.Options{ProgramCache: clrt.DefaultProgramCache()})
+	var options clrt.Options
+	if !Sanitizing() { // Oclgrind cites source lines only of what it has compiled
+		options.ProgramCache = clrt.DefaultProgramCache()
+	}
+	q, err := clrt.Open(*device.OpenCL, options)
 	return q, Failure(err)
 }

@@ -69,12 +69,13 @@ func PickArrays(results Results, link Link) ([]*array.Array, error) {
 // Subject is what a case's metrics look at. Against the reference variant, Against has the case's
 // own arrays, for the caller to replace.
 func (n *Node) Subject(results Results) (subject metrics.Subject, err error) {
-	if subject.Result, err = lineage(results, &Link{Node: n}); err != nil {
+	l := lineage{results, map[Link]*metrics.Node{}}
+	if subject.Result, err = l.of(&Link{Node: n}); err != nil {
 		return subject, err
 	}
 	if n.Step.Against == algorithms.ReferenceVariant {
 		subject.Against = new(*subject.Result)
-	} else if subject.Against, err = lineage(results, n.Against); err != nil {
+	} else if subject.Against, err = l.of(n.Against); err != nil {
 		return subject, err
 	}
 	subject.DataRange = n.DataRange()
@@ -93,26 +94,36 @@ func (n *Node) DataRange() float64 {
 	return metrics.RangeOf(item.Source.Layout.DType)
 }
 
-func lineage(results Results, link *Link) (*metrics.Node, error) {
+// lineage gives metrics a node with its ancestors, each once however many paths lead to it.
+type lineage struct {
+	Results
+	made map[Link]*metrics.Node
+}
+
+func (l lineage) of(link *Link) (*metrics.Node, error) {
 	if link == nil {
 		return nil, nil
 	}
-	signature, err := pickSignature(results, *link)
+	if node := l.made[*link]; node != nil {
+		return node, nil
+	}
+	signature, err := pickSignature(l, *link)
 	if err != nil {
 		return nil, err
 	}
-	node := &metrics.Node{Signature: signature, Load: func() ([]*array.Array, error) { return PickArrays(results, *link) }}
+	node := &metrics.Node{Signature: signature, Load: func() ([]*array.Array, error) { return PickArrays(l, *link) }}
+	l.made[*link] = node
 	n := link.Node
 	if n.Step == nil {
 		return node, nil
 	}
 	node.Algorithm, node.Results = n.Step.Algorithm.Name, map[string]*metrics.Node{}
 	for name, operand := range n.Operands {
-		if node.Results[name], err = lineage(results, &operand); err != nil {
+		if node.Results[name], err = l.of(&operand); err != nil {
 			return nil, err
 		}
 	}
-	node.Input, err = lineage(results, n.Input)
+	node.Input, err = l.of(n.Input)
 	return node, err
 }
 

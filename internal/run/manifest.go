@@ -76,7 +76,7 @@ func (s *stamper) fileHashes(n *plan.Node) (map[string]string, error) {
 	return hashes, nil
 }
 
-// inputStamp covers the bytes of every file that a node stems from. With the id and the build
+// inputStamp covers every file and own kernel that a node stems from. With the id and the build
 // that fixes its operands' bytes, so staleness is known without running anything.
 func (s *stamper) inputStamp(n *plan.Node) (string, error) {
 	if stamp, ok := s.inputs[n]; ok {
@@ -89,6 +89,8 @@ func (s *stamper) inputStamp(n *plan.Node) (string, error) {
 			return "", err
 		}
 		parts = append(parts, files)
+	} else {
+		parts = append(parts, n.Step.KernelDigest)
 	}
 	for _, parent := range n.Parents() {
 		stamp, err := s.inputStamp(parent)
@@ -109,7 +111,7 @@ func (s *stamper) cases(p *plan.Plan, device string) ([]store.Case, error) {
 		c := store.Case{
 			ID: n.ID, Step: n.Name, Algorithm: n.Step.Algorithm.Name, Variant: n.Variant, Seed: n.Seed, Key: n.Key,
 			Device: device, Params: n.Params, Columns: n.Columns, Input: storedLink(n.Input), Against: storedLink(n.Against),
-			Operands: map[string]store.Link{}, Stamps: store.Stamps{Build: s.build.SHA256[:16], Timing: timing},
+			Operands: map[string]store.Link{}, Stamps: store.Stamps{Build: s.build.SHA256[:16], Kernels: n.Step.KernelDigest, Timing: timing},
 		}
 		if n.Item != nil {
 			c.Dataset, c.Item = n.Item.ItemName, n.Item.ID

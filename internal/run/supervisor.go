@@ -34,14 +34,16 @@ func (s *supervisor) run(ctx context.Context) error {
 	return nil
 }
 
+func (s *supervisor) isUnfinished(id string) bool {
+	_, unfinished := s.unfinished[id]
+	return unfinished
+}
+
 func (s *supervisor) order() worker.Order {
 	order := worker.Order{
 		Source: s.job.Manifest.Spec.Source, Folder: s.job.Folder, Device: s.target.Device.Name,
 		Untimed: s.job.Untimed, ItemCopies: map[string]string{},
-		Tasks: slices.DeleteFunc(slices.Clone(s.target.Tasks), func(task worker.Task) bool {
-			_, unfinished := s.unfinished[task.Case.ID]
-			return !unfinished
-		}),
+		Tasks: slices.DeleteFunc(slices.Clone(s.target.Tasks), func(task worker.Task) bool { return !s.isUnfinished(task.Case.ID) }),
 	}
 	for _, item := range s.job.Manifest.Items {
 		if item.Path != "" {
@@ -73,6 +75,8 @@ func (s *supervisor) runWorker(ctx context.Context) error {
 			return s.fail(running, fmt.Sprintf("it did not end within its timeout of %v", timeouts[running.Step]))
 		case event, alive := <-p.events:
 			switch {
+			case !alive && running.ID != "" && !s.isUnfinished(running.ID):
+				return nil // it gave way to a fresh one
 			case !alive:
 				return s.fail(running, "the worker crashed: "+p.lastWords())
 			case event.Fatal != "":
@@ -89,7 +93,7 @@ func (s *supervisor) runWorker(ctx context.Context) error {
 }
 
 func (s *supervisor) fail(c store.Case, reason string) error {
-	if _, unfinished := s.unfinished[c.ID]; !unfinished {
+	if !s.isUnfinished(c.ID) {
 		return errors.New(reason) // outside any case, so a new worker would fare no better
 	}
 	if err := s.job.Folder.SaveRecord(store.NewRecord(c, store.Failed, reason)); err != nil {

@@ -40,20 +40,32 @@ type document struct {
 	order     map[string]int
 	overrides map[string]string // the --set argument that gave a key its value
 
-	meta toml.MetaData
-	root map[string]toml.Primitive
+	meta   toml.MetaData
+	tables map[string]map[string]toml.Primitive // by key, as far as they have been asked for
 }
 
 func parseDocument(path, text string) (*document, error) {
-	d := &document{file: filepath.Clean(path), text: strings.ReplaceAll(text, "\r\n", "\n"), order: map[string]int{}, overrides: map[string]string{}}
-	_, err := toml.Decode(d.text, &d.values)
-	if err == nil {
-		d.meta, err = toml.Decode(d.text, &d.root)
+	d := &document{file: filepath.Clean(path), text: plainText(text), order: map[string]int{}, overrides: map[string]string{}}
+	if line := tooDeep(d.text); line > 0 {
+		return nil, &Error{File: d.file, Line: line, Problem: fmt.Sprintf("this nests deeper than the limit of %d", maxNesting)}
 	}
+	var root map[string]toml.Primitive
+	meta, err := toml.Decode(d.text, &root)
 	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
 		return nil, &Error{File: d.file, Line: syntax.Position.Line, Problem: syntax.Message + syntaxHint(syntax.Message)}
 	} else if err != nil {
 		return nil, &Error{File: d.file, Problem: err.Error()}
+	}
+	if len(meta.Keys()) > maxKeys {
+		return nil, &Error{File: d.file, Problem: fmt.Sprintf("a spec has at most %d keys; use sweep, or split it", maxKeys)}
+	}
+	d.meta, d.tables, d.values = meta, map[string]map[string]toml.Primitive{"": root}, map[string]any{}
+	for name, primitive := range root {
+		var value any
+		if err := d.meta.PrimitiveDecode(primitive, &value); err != nil {
+			return nil, &Error{File: d.file, Problem: err.Error()}
+		}
+		d.values[name] = value
 	}
 	for _, key := range d.meta.Keys() {
 		for end := 1; end <= len(key); end++ {
@@ -83,22 +95,34 @@ type refusal struct{}
 
 func (refusal) UnmarshalTOML(any) error { return errors.ErrUnsupported }
 
-// exactLine is 0 for a key that is absent, or only implied by a dotted key.
-func (d *document) exactLine(key toml.Key) int {
-	level := d.root
-	for _, name := range key[:len(key)-1] {
-		var inner map[string]toml.Primitive
-		if value, ok := level[name]; !ok || d.meta.PrimitiveDecode(value, &inner) != nil {
-			return 0
+func (d *document) primitive(key toml.Key) (toml.Primitive, bool) {
+	parent := key[:len(key)-1]
+	members, known := d.tables[parent.String()]
+	if !known {
+		if table, ok := d.primitive(parent); ok {
+			_ = d.meta.PrimitiveDecode(table, &members) // what is no table has no members
 		}
-		level = inner
+		d.tables[parent.String()] = members
 	}
-	value, ok := level[key[len(key)-1]]
+	value, ok := members[key[len(key)-1]]
+	return value, ok
+}
+
+// position is that of a key's value; zero for a key that is absent, or only implied by a dotted key.
+func (d *document) position(key toml.Key) toml.Position {
+	value, ok := d.primitive(key)
 	if !ok {
-		return 0
+		return toml.Position{}
 	}
 	refused, _ := errors.AsType[toml.ParseError](d.meta.PrimitiveDecode(value, &refusal{}))
-	return refused.Position.Line
+	return refused.Position
+}
+
+// stringLine is the line on which the text of a key's string begins.
+func (d *document) stringLine(key toml.Key) int {
+	start := min(d.position(key).Start, len(d.text))
+	// TOML drops a line break that follows the opening quotes.
+	return 1 + strings.Count(d.text[:min(start+1, len(d.text))], "\n")
 }
 
 // line finds a key, else its first member, else the table that should hold it.
@@ -106,7 +130,7 @@ func (d *document) line(key toml.Key) int {
 	for ; len(key) > 0; key = key[:len(key)-1] {
 		for _, candidate := range d.meta.Keys() {
 			if len(candidate) >= len(key) && slices.Equal(candidate[:len(key)], key) {
-				if line := d.exactLine(candidate); line > 0 {
+				if line := d.position(candidate).Line; line > 0 {
 					return line
 				}
 			}
@@ -147,7 +171,7 @@ func (d *document) excerpts() map[string]string {
 	}
 	for _, key := range d.meta.Keys() {
 		if name := key[:min(len(key), 2)].String(); name != owner {
-			if line := d.exactLine(key); line > start {
+			if line := d.position(key).Line; line > start {
 				closeSection(line - 1)
 				owner = name
 			}
@@ -158,3 +182,8 @@ func (d *document) excerpts() map[string]string {
 }
 
 func child(key toml.Key, names ...string) toml.Key { return slices.Concat(key, names) }
+
+// plainText undoes what Windows editors add.
+func plainText(text string) string {
+	return strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
+}

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"errors"
+	"fmt"
 	"iter"
 	"maps"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/internal/suggest"
+	"github.com/clexp/clexp/internal/userkernel"
 )
 
 // Settings are the parameters of a step or the options of a dataset, fixed or swept.
@@ -149,6 +151,9 @@ func (s *Settings) Variables() []string {
 func (s *Settings) Locate(name string, err error) error {
 	if _, located := errors.AsType[*Error](err); located {
 		return err
+	}
+	if fault, ok := errors.AsType[*userkernel.DeclarationError](err); ok {
+		return s.doc.errorAt(toml.Key{"kernel", fault.Kernel, fault.Key}, fmt.Sprintf("%v (in %s)", fault.Err, s.key))
 	}
 	problem := err.Error()
 	if fault, ok := errors.AsType[*algorithms.ParamError](err); ok {

@@ -3,9 +3,6 @@
 package spec
 
 import (
-	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,13 +12,6 @@ import (
 	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/internal/store"
 	"github.com/clexp/clexp/reports"
-)
-
-// Limits, set far above real use.
-const (
-	MaxCases  = 200_000
-	maxBytes  = 1 << 20
-	maxSample = 100_000
 )
 
 // Spec is an experiment.
@@ -38,7 +28,10 @@ type Spec struct {
 	Timing    store.Sampling
 	Plots     []store.Plot
 
-	doc *document
+	doc     *document
+	kernels map[string]ownKernel
+	// frozen says that kernels come from Source.Files alone.
+	frozen bool
 }
 
 // Dataset is a [dataset.NAME] table.
@@ -51,29 +44,22 @@ var datasetKeys = []string{"notes", "sweep", "zip", "exclude"}
 
 // Load reads the spec at path, with the KEY=VALUE arguments of --set applied.
 func Load(path string, overrides []string) (*Spec, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, fmt.Errorf("%w; `exp init` writes an example spec", err)
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
+	text, err := readText(path)
 	if err != nil {
 		return nil, err
-	}
-	if len(text) > maxBytes {
-		return nil, &Error{File: path, Problem: "a spec holds at most 1 MiB; keep large arrays in files, as { path = … }"}
 	}
 	dir, err := filepath.Abs(filepath.Dir(path))
 	if err != nil {
 		return nil, err
 	}
-	return parse(path, store.Source{File: filepath.Base(path), Dir: dir, Text: string(text), Overrides: overrides})
+	source := store.Source{File: filepath.Base(path), Dir: dir, Text: text, Overrides: overrides, Files: map[string]string{}}
+	return parse(path, source, false)
 }
 
 // Parse reads a spec again from the Source that Load gave it.
-func Parse(source store.Source) (*Spec, error) { return parse(source.File, source) }
+func Parse(source store.Source) (*Spec, error) { return parse(source.File, source, true) }
 
-func parse(shownPath string, source store.Source) (*Spec, error) {
+func parse(shownPath string, source store.Source, frozen bool) (*Spec, error) {
 	doc, err := parseDocument(shownPath, source.Text)
 	if err != nil {
 		return nil, err
@@ -83,7 +69,7 @@ func parse(shownPath string, source store.Source) (*Spec, error) {
 			return nil, err
 		}
 	}
-	s := &Spec{Source: source, Name: strings.TrimSuffix(source.File, filepath.Ext(source.File)), doc: doc}
+	s := &Spec{Source: source, Name: strings.TrimSuffix(source.File, filepath.Ext(source.File)), doc: doc, frozen: frozen, kernels: map[string]ownKernel{}}
 	s.read(table{doc, nil, doc.values, &err})
 	if err != nil {
 		return nil, err
@@ -92,7 +78,7 @@ func parse(shownPath string, source store.Source) (*Spec, error) {
 }
 
 func (s *Spec) read(root table) {
-	root.allow("title", "notes", "seeds", "devices", "sweep", "dataset", "step", "timing", "plot")
+	root.allow("title", "notes", "seeds", "devices", "sweep", "dataset", "kernel", "step", "timing", "plot")
 	if s.Title = root.text("title"); s.Title == "" {
 		s.Title = s.Name
 	}
@@ -117,11 +103,18 @@ func (s *Spec) read(root table) {
 		t, section := section(datasets, name)
 		s.Datasets = append(s.Datasets, &Dataset{section, readSettings(t, datasetKeys, s.Variables)})
 	}
+	for _, name := range root.table("kernel").names() {
+		s.kernels[name] = s.readKernel(root.table("kernel").table(name), name)
+	}
 	for _, name := range steps.names() {
 		if datasets.has(name) {
 			steps.failf(name, "a dataset has this name too; rename one of them")
 		}
-		s.Steps = append(s.Steps, s.readStep(section(steps, name)))
+		step := s.readStep(section(steps, name))
+		if step.KernelDigest != "" {
+			step.TOML = excerpts[toml.Key{"kernel", step.Algorithm.Name}.String()] + "\n\n" + step.TOML
+		}
+		s.Steps = append(s.Steps, step)
 	}
 	if len(s.Steps) == 0 {
 		root.failf("", "the spec has no step; add a [step.NAME] table with an algorithm")
@@ -162,7 +155,7 @@ func readSeeds(root table) (seeds []uint64) {
 func readTiming(t table) store.Sampling {
 	t.allow("samples", "max_seconds", "cold")
 	return store.Sampling{
-		Samples:    t.integer("samples", algorithms.Between(1, maxSample), 7),
+		Samples:    t.integer("samples", algorithms.Between(1, maxSamples), 7),
 		MaxSeconds: t.number("max_seconds", algorithms.Above(0), 2),
 		Cold:       t.flag("cold", false),
 	}

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -26,6 +27,8 @@ type Step struct {
 	DataRange float64
 	Save      bool
 	Timeout   time.Duration
+	// KernelDigest covers the declaration and source of a user's own kernel; it is empty for a built-in.
+	KernelDigest string
 }
 
 var stepKeys = []string{
@@ -48,7 +51,7 @@ func (s *Spec) readStep(t table, section store.Section) *Step {
 		Save:      t.flag("save", true),
 		Timeout:   readTimeout(t),
 	}
-	if step.Algorithm = findAlgorithm(t); step.Algorithm == nil {
+	if step.Algorithm, step.KernelDigest = s.findAlgorithm(t); step.Algorithm == nil {
 		return step
 	}
 	step.checkNames(t, step.Algorithm.Params, stepKeys)
@@ -78,7 +81,8 @@ func (s *Spec) readStep(t table, section store.Section) *Step {
 	return step
 }
 
-func findAlgorithm(t table) *algorithms.Algorithm {
+// findAlgorithm prefers the spec's own kernels, so that a new built-in never changes its meaning.
+func (s *Spec) findAlgorithm(t table) (*algorithms.Algorithm, string) {
 	if !t.has("algorithm") {
 		for _, name := range t.names() {
 			if suggest.Nearest(name, stepKeys) == "algorithm" {
@@ -86,11 +90,19 @@ func findAlgorithm(t table) *algorithms.Algorithm {
 			}
 		}
 		t.failf("", "the step has no algorithm; add algorithm = \"NAME\", one that `exp list` shows")
-		return nil
+		return nil, ""
 	}
-	algorithm, err := all.Find(t.text("algorithm"))
-	t.fail("algorithm", err)
-	return algorithm
+	names := slices.Sorted(maps.Keys(s.kernels))
+	for _, algorithm := range all.Algorithms() {
+		names = append(names, algorithm.Name)
+	}
+	name, err := suggest.Match("algorithm", t.text("algorithm"), names)
+	if own, ok := s.kernels[name]; ok || err != nil {
+		t.fail("algorithm", err)
+		return own.algorithm, own.digest
+	}
+	algorithm, _ := all.Find(name)
+	return algorithm, ""
 }
 
 // readTimeout takes seconds, or text such as "90s" or "2h".

@@ -9,6 +9,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
+	"time"
 )
 
 // partialPrefix begins the name of a file that is still being written.
@@ -35,6 +37,19 @@ func WriteFile(path string, write func(io.Writer) error) error {
 		return fmt.Errorf("writing %s: %w", path, err)
 	}
 	return nil
+}
+
+// removePartials clears a folder of what killed writers left. A recent file may be a live writer's.
+func removePartials(dir string) {
+	entries, _ := os.ReadDir(dir) // tidying is no reason to fail
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), partialPrefix) {
+			continue
+		}
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > 10*time.Minute {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
 }
 
 // WriteJSON is WriteFile for indented JSON.

@@ -55,6 +55,7 @@ func (f Folder) Claimable() error {
 
 // Begin writes the manifest and the frozen spec.
 func (f Folder) Begin(manifest *Manifest) error {
+	removePartials(string(f))
 	if err := WriteJSON(f.Path(manifestFile), manifest); err != nil {
 		return err
 	}
@@ -113,6 +114,7 @@ type recordOnDisk struct {
 
 // SaveRecord marks a case as done, so its arrays must have been saved first.
 func (f Folder) SaveRecord(record *Record) error {
+	removePartials(f.Path(record.Dir()))
 	return WriteJSON(f.Path(path.Join(record.Dir(), recordFile)), recordOnDisk{Format, record})
 }
 

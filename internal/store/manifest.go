@@ -38,6 +38,8 @@ type Source struct {
 	File string `json:"file"`
 	Dir  string `json:"dir"`
 	Text string `json:"text"`
+	// Files has the text of the spec's own kernels and their includes, by path from Dir.
+	Files map[string]string `json:"files,omitempty"`
 	// Overrides are the KEY=VALUE arguments of --set.
 	Overrides []string `json:"overrides,omitempty"`
 }

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -8,6 +9,8 @@ import (
 
 	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/clrt"
+	"github.com/clexp/clexp/internal/machine"
 	"github.com/clexp/clexp/internal/plan"
 	"github.com/clexp/clexp/internal/store"
 )
@@ -22,7 +25,10 @@ func (w *worker) runTask(n *plan.Node, task Task) error {
 	if _, fatal := errors.AsType[*fatalError](err); fatal {
 		return err
 	}
-	if err != nil {
+	finding := machine.SanitizerFinding()
+	if err = cmp.Or(finding, err); err != nil {
+		failure, inDriver := errors.AsType[*clrt.Error](err)
+		w.tainted = finding != nil || errors.Is(err, clrt.ErrStrayWrite) || inDriver && failure.Log == ""
 		if r := w.held[n]; r != nil {
 			r.release()
 			delete(w.held, n)

@@ -20,9 +20,11 @@ type worker struct {
 	queue  *clrt.Queue // nil on the host
 	plan   *plan.Plan
 
-	held     map[*plan.Node]*result
-	lastUse  map[*plan.Node]int
-	truth    referenceResult
+	held    map[*plan.Node]*result
+	lastUse map[*plan.Node]int
+	truth   referenceResult
+	// tainted ends the worker after a fault that may have harmed its memory or its driver.
+	tainted  bool
 	finisher chan error // of the case that is being hashed and written, if any
 }
 
@@ -53,6 +55,9 @@ func (w *worker) serve() error {
 		Event{Started: task.Case.ID}.write(w.events)
 		if err := w.runTask(nodes[i], task); err != nil {
 			return err
+		}
+		if w.tainted {
+			break
 		}
 		w.dropResults(i, nodes[i+1:])
 	}

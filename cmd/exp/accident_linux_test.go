@@ -1,0 +1,216 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/clexp/clexp/internal/store"
+)
+
+const manyCases = `
+seeds = { first = 1, count = 30 }
+timing.samples = 1
+step.draws = { algorithm = "random", shape = [200, 200], save = false }
+step.blur = { algorithm = "gaussian", input = "draws", sigma = 1 }
+`
+
+// workspace is a folder with a spec in it, where exp is run for real.
+type workspace struct {
+	*testing.T
+	dir string
+}
+
+func newWorkspace(t *testing.T, spec string) workspace {
+	w := workspace{t, t.TempDir()}
+	w.check(os.WriteFile(filepath.Join(w.dir, "s.toml"), []byte(spec), 0o644))
+	return w
+}
+
+func (w workspace) check(err error) {
+	w.Helper()
+	if err != nil {
+		w.Fatal(err)
+	}
+}
+
+func (w workspace) start(out string) *exec.Cmd {
+	command := exec.Command("exp", "run", "s.toml", "--out", out)
+	command.Dir, command.Stderr = w.dir, new(strings.Builder)
+	w.check(command.Start())
+	return command
+}
+
+func (w workspace) expect(command *exec.Cmd, code int) string {
+	w.Helper()
+	if err := command.Wait(); command.ProcessState.ExitCode() != code {
+		w.Fatalf("%v, want exit code %d\n%s", err, code, command.Stderr)
+	}
+	return fmt.Sprint(command.Stderr)
+}
+
+// finish runs the spec to its end, and gives the hash of every file after checking it.
+func (w workspace) finish(out string) map[string]string {
+	w.Helper()
+	w.expect(w.start(out), 0)
+	return w.hashes(out)
+}
+
+func (w workspace) hashes(out string) map[string]string {
+	w.Helper()
+	results, err := store.Folder(filepath.Join(w.dir, out)).Load()
+	w.check(err)
+	hashes := map[string]string{}
+	for _, record := range results.Cases {
+		output := record.Outputs["out"]
+		if record.Status != store.OK || output.Path != "" && !results.Folder.Intact(output) {
+			w.Fatalf("case %s is %s, or its file is damaged", record.ID, record.Status)
+		}
+		hashes[record.ID] = output.SHA256
+	}
+	return hashes
+}
+
+func (w workspace) await(what string, happened func() bool) {
+	w.Helper()
+	for deadline := time.Now().Add(2 * time.Minute); !happened(); time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			w.Fatalf("waited in vain for %s", what)
+		}
+	}
+}
+
+func (w workspace) awaitFiles(pattern string, count int) {
+	w.Helper()
+	w.await(pattern, func() bool {
+		matches, _ := filepath.Glob(filepath.Join(w.dir, pattern))
+		return len(matches) >= count
+	})
+}
+
+// workers lists the live worker processes of this workspace.
+func (w workspace) workers() (pids []int) {
+	links, _ := filepath.Glob("/proc/[0-9]*/cwd")
+	for _, link := range links {
+		cwd, _ := os.Readlink(link)
+		arguments, _ := os.ReadFile(filepath.Join(filepath.Dir(link), "cmdline"))
+		var pid int
+		if _, err := fmt.Sscanf(link, "/proc/%d/cwd", &pid); err == nil && cwd == w.dir && strings.HasSuffix(string(arguments), "\x00worker\x00") {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}
+
+func TestAccidentsLoseNothing(t *testing.T) {
+	clean := newWorkspace(t, manyCases).finish("out")
+	const records = "out/cases/*/*/record.json"
+	for name, accident := range map[string]func(workspace){
+		"kill -9 again and again": func(w workspace) {
+			for _, moment := range []struct {
+				pattern string
+				count   int
+			}{{"out", 1}, {"out/devices/*", 1}, {records, 3}, {records, 20}, {records, 41}, {"out/index.json", 1}} {
+				command := w.start("out")
+				w.awaitFiles(moment.pattern, moment.count)
+				_ = command.Process.Kill()
+				for _, pid := range w.workers() {
+					_ = syscall.Kill(pid, syscall.SIGKILL)
+				}
+				_ = command.Wait()
+			}
+		},
+		"Ctrl-C": func(w workspace) {
+			command := w.start("out")
+			w.awaitFiles(records, 5)
+			for _, pid := range w.workers() {
+				w.check(syscall.Kill(pid, syscall.SIGSTOP)) // so that the run cannot end first
+			}
+			w.check(command.Process.Signal(os.Interrupt))
+			w.expect(command, exitInterrupted)
+			if progress := w.expect(w.start("out"), 0); strings.Contains(progress, " 0 reused") {
+				w.Errorf("the rerun began anew: %s", progress)
+			}
+		},
+		"two runs at once": func(w workspace) {
+			first, second := w.start("out"), w.start("out")
+			w.expect(first, 0)
+			w.expect(second, 0)
+			w.hashes("out")
+		},
+		"an altered array": func(w workspace) {
+			w.finish("out")
+			paths, _ := filepath.Glob(filepath.Join(w.dir, "out/cases/*/*/out.npy"))
+			data, err := os.ReadFile(paths[7])
+			w.check(err)
+			data[len(data)/2] ^= 1
+			w.check(os.WriteFile(paths[7], data, 0o644))
+		},
+		"a full disk": func(w workspace) {
+			// The disk is a small tmpfs in a mount namespace that ends with the script.
+			const script = `mkdir disk && mount -t tmpfs -o size=1m none disk || exit 77
+				exp run s.toml --out disk/out; code=$?; cp -r disk/out out; exit $code`
+			command := exec.Command("unshare", "--map-root-user", "--mount", "sh", "-c", script)
+			command.Dir = w.dir
+			output, _ := command.CombinedOutput()
+			if code := command.ProcessState.ExitCode(); code == 77 || strings.HasPrefix(string(output), "unshare:") {
+				w.Skipf("this user may not mount a small disk: %s", output)
+			} else if code != exitBroken || !strings.Contains(string(output), "no space left on device") {
+				w.Fatalf("exit code %d\n%s", code, output)
+			}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorkspace(t, manyCases)
+			accident(w)
+			if got := w.finish("out"); !maps.Equal(got, clean) {
+				t.Error("the hashes are not those of a clean run")
+			}
+		})
+	}
+}
+
+func TestNoWorkerOutlivesExp(t *testing.T) {
+	w := newWorkspace(t, `
+step.first = { algorithm = "spin", forever = false }
+step.endless = { algorithm = "spin" }
+[kernel.spin]
+source = "kernel void spin(global volatile int *out, int forever) { do *out = 1; while (forever); }"
+params.forever = true
+args = [{ output = "out", dtype = "int32", shape = [1] }, { int = "forever" }]
+global = [1]`)
+	command := w.start("out")
+	w.awaitFiles("out/cases/*/*/record.json", 1)
+	if len(w.workers()) != 1 {
+		t.Errorf("workers: %v", w.workers())
+	}
+	w.check(command.Process.Kill())
+	_ = command.Wait()
+	w.await("the worker to end", func() bool { return len(w.workers()) == 0 })
+}
+
+func TestNamesStayInsideTheFolder(t *testing.T) {
+	w := newWorkspace(t, `
+timing.samples = 1
+dataset."/tmp/x" = { generate = "ramp", shape = [8, 8] }
+step.'/a\b/' = { algorithm = "gaussian", sweep.sigma = [1, 2] }
+plot."../../../up" = { x = '/a\b/.sigma', y = "kernel_ms" }`)
+	w.finish("deep/out")
+	var outside []string
+	w.check(filepath.WalkDir(w.dir, func(path string, _ os.DirEntry, err error) error {
+		if inside, _ := filepath.Rel(w.dir, path); !strings.HasPrefix(inside, "deep/out") {
+			outside = append(outside, inside)
+		}
+		return err
+	}))
+	if !slices.Equal(outside, []string{".", "deep", "s.toml"}) {
+		t.Errorf("outside the results folder: %v", outside)
+	}
+}

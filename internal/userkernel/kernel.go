@@ -1,0 +1,122 @@
+// Package userkernel makes an algorithm of a user's own OpenCL kernel.
+package userkernel
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/clexp/clexp/algorithms"
+	"github.com/clexp/clexp/array"
+)
+
+// Kernel is a [kernel.NAME] table.
+type Kernel struct {
+	Name, Entry string
+	// Source has its includes in place.
+	Source string
+	// Params are numbers and flags, each with a default.
+	Params        []algorithms.Param
+	Defines       map[string]Formula
+	Args          []Arg
+	Global, Local []Formula
+}
+
+// Role is what an argument is for.
+type Role int
+
+// The roles.
+const (
+	// Input is an array. The first is the step's input, and the others are parameters.
+	Input Role = iota
+	Output
+	Scalar
+	// LocalMemory has Value bytes.
+	LocalMemory
+)
+
+// Arg is one argument of the entry point.
+type Arg struct {
+	Role Role
+	// Name and Shape are those of an array; only an output has a Shape.
+	Name  string
+	Shape []Formula
+	// Zero clears an output before each run, for a kernel that adds to it.
+	Zero  bool
+	DType array.DType
+	Value Formula
+}
+
+// DeclarationError is a fault of the kernel's table that showed only with a step's values.
+type DeclarationError struct {
+	Kernel, Key string
+	Err         error
+}
+
+func (e *DeclarationError) Error() string {
+	return fmt.Sprintf("kernel.%s.%s: %v", e.Kernel, e.Key, e.Err)
+}
+
+// keyName stands in a formula for the step's random key.
+const keyName = "key"
+
+// Algorithm declares the kernel, with one variant and no reference.
+func (k *Kernel) Algorithm() *algorithms.Algorithm {
+	algorithm := &algorithms.Algorithm{
+		Name:     k.Name,
+		Input:    algorithms.Input{None: true},
+		Params:   slices.Clone(k.Params),
+		Describe: k.describe,
+		Variants: []algorithms.Variant{{Name: "device", Prepare: k.prepare}},
+	}
+	for _, arg := range k.Args {
+		switch {
+		case arg.Role == Input && algorithm.Input.None:
+			algorithm.Input.None = false
+		case arg.Role == Input:
+			algorithm.Params = append(algorithm.Params, algorithms.Param{Name: arg.Name, Type: algorithms.Array, Required: true, Help: "an array"})
+		case arg.Role == Output:
+			algorithm.Outputs = append(algorithm.Outputs, algorithms.Output{Name: arg.Name})
+		case arg.Role == Scalar && arg.Value.uses(keyName):
+			algorithm.Seeded = true
+		}
+	}
+	return algorithm
+}
+
+func (k *Kernel) describe(call algorithms.Call) (description algorithms.Description, err error) {
+	l, err := k.resolve(call)
+	if err != nil {
+		return description, err
+	}
+	for i, arg := range k.Args {
+		layout, isArray := l.args[i].(array.Layout)
+		if !isArray {
+			continue
+		}
+		description.Bytes += int64(layout.Bytes())
+		if arg.Role == Output {
+			description.Outputs = append(description.Outputs, algorithms.Slot{Name: arg.Name, Layout: layout})
+		} else if given := k.inputLayout(call, i).DType; narrows(given, arg.DType) && i == k.firstInput() {
+			description.Warnings = append(description.Warnings,
+				fmt.Sprintf("the input is %v, and kernel %s narrows it to %v; set dtype in its args to keep more", given, k.Name, arg.DType))
+		}
+	}
+	return description, nil
+}
+
+func narrows(from, to array.DType) bool {
+	return from.IsComplex() && !to.IsComplex() || from.Real() == array.Float64 && to.Real() != array.Float64 ||
+		from.IsFloat() && !to.IsFloat() && !to.IsComplex()
+}
+
+func (k *Kernel) firstInput() int {
+	return slices.IndexFunc(k.Args, func(arg Arg) bool { return arg.Role == Input })
+}
+
+// inputLayout is that of the array given for an Input argument.
+func (k *Kernel) inputLayout(call algorithms.Call, index int) array.Layout {
+	if index == k.firstInput() {
+		return call.Layout()
+	}
+	return call.Params.Array(k.Args[index].Name).Layout
+}
