@@ -1,4 +1,3 @@
-// Package chart turns a [plot.NAME] table and the rows of a run into a figure and its data.
 package chart
 
 import (

@@ -1,9 +1,7 @@
-package reports
+package story
 
 import (
-	"cmp"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"strings"
@@ -13,8 +11,8 @@ import (
 	"github.com/clexp/clexp/reports/page"
 )
 
-// casesTable is results.csv: a row for each case on each device.
-func casesTable(f *frame.Frame) page.Table {
+// CasesTable is results.csv: a row for each case on each device.
+func CasesTable(f *frame.Frame) page.Table {
 	columns := slices.Concat(frame.Identities, f.Settings)
 	columns = slices.DeleteFunc(columns, func(column string) bool {
 		step, isVariant := strings.CutSuffix(column, ".variant")
@@ -149,42 +147,23 @@ func measureCell(column string, s frame.Summary) page.Cell {
 	return s.Cell(s.String())
 }
 
-// WriteTimings writes the times and metrics of each step as aligned text. Long tables are cut.
-func WriteTimings(w io.Writer, results *store.Results) error {
-	const linesInAll, leastPerStep = 60, 6
-	f := frame.New(results)
+// BriefTimings has the main times and the metrics of each step, in about so many rows in all. It also
+// gives the number of rows left out of each table.
+func BriefTimings(f *frame.Frame, rowsInAll int) (tables []page.Table, omitted []int) {
+	const leastPerStep = 6
 	steps := finished(f).Split("step")
-	var text strings.Builder
-	for i, rows := range steps {
-		table, all := stepTable(f, rows, briefTimes, max(leastPerStep, linesInAll/len(steps)))
-		if i > 0 {
-			text.WriteString("\n")
-		}
-		fmt.Fprintln(&text, page.OneLine(table.Caption))
-		_ = table.WriteText(&text) // a Builder never fails
-		if all > len(table.Rows) {
-			fmt.Fprintf(&text, "  … and %d more in %s\n", all-len(table.Rows), results.Folder.Path(timingsFile))
-		}
+	for _, rows := range steps {
+		table, all := stepTable(f, rows, briefTimes, max(leastPerStep, rowsInAll/len(steps)))
+		tables, omitted = append(tables, table), append(omitted, all-len(table.Rows))
 	}
-	_, err := io.WriteString(w, text.String())
-	return err
+	return tables, omitted
 }
 
 func finished(f *frame.Frame) frame.Rows {
 	return f.Rows.Filter(func(r *frame.Row) bool { return r.Status == store.OK })
 }
 
-const timingsKey = "Kernel times are medians and metrics are means over seeds, each with its 95% interval. " +
+// TimingsKey explains the columns of the steps' tables.
+const TimingsKey = "Kernel times are medians and metrics are means over seeds, each with its 95% interval. " +
 	"GB/s counts the least traffic that the algorithm needs, and \"of copy\" is its share of the device's measured copy rate. " +
 	"The speed-up is over the step's first variant."
-
-func writeTimingsMarkdown(w io.Writer, f *frame.Frame, tables []page.Table) error {
-	_, err := fmt.Fprintf(w, "# %s\n\n%s\n", page.EscapeMarkdown(title(f)), timingsKey)
-	for _, table := range tables {
-		_, headingErr := fmt.Fprintf(w, "\n## %s\n\n", page.EscapeMarkdown(table.Caption))
-		err = cmp.Or(err, headingErr, table.WriteMarkdown(w))
-	}
-	return err
-}
-
-func title(f *frame.Frame) string { return cmp.Or(f.Spec.Title, f.Spec.Name) }

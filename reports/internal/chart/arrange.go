@@ -1,0 +1,187 @@
+package chart
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/plot"
+
+	"github.com/clexp/clexp/reports/internal/figure"
+	"github.com/clexp/clexp/reports/internal/frame"
+)
+
+// What a figure can hold and still be read.
+const (
+	maxPanels     = 12
+	maxSeries     = 2 * figure.Hues
+	maxCategories = 24
+	maxPoints     = 1500
+)
+
+func (b *builder) figure() *figure.Chart {
+	by, facet := b.spread()
+	categories := !b.xMeasured && (b.Kind == "bar" || b.Kind == "dot" || !b.rows.Numeric(b.X))
+	all := len(b.rows)
+	b.rows = b.rows.Filter(func(r *frame.Row) bool { return figure.Finite(b.points[r].x) && figure.Finite(b.points[r].y.Center) })
+	if len(b.rows) < all {
+		b.remarks = append(b.remarks, fmt.Sprintf("%d of the %d points are infinite or not a number, and are not drawn.", all-len(b.rows), all))
+	}
+	if len(b.rows) == 0 {
+		return nil
+	}
+	b.keepFirst(maxPanels, "panels", facet...)
+	b.keepFirst(maxSeries, "series", by...)
+	if categories {
+		b.keepFirst(maxCategories, "values of "+b.X, b.X)
+	}
+	b.keepFirst(maxPoints, "points", b.keys...)
+
+	chart := &figure.Chart{X: b.xAxis(categories), Y: b.yAxis(), Inches: b.Width}
+	chart.Kind = b.kind(chart)
+	styles := b.styles(by)
+	for _, rows := range b.rows.Split(facet...) {
+		panel := figure.Panel{Title: rows[0].Label(facet...), Rules: b.copyRates(rows)}
+		for _, rows := range rows.Split(by...) {
+			series := figure.Series{Style: styles[rows[0].KeyOf(by...)], Points: b.place(rows, chart.X)}
+			if !slices.Equal(by, []string{b.X}) {
+				series.Label = rows[0].Label(by...)
+			}
+			panel.Series = append(panel.Series, series)
+		}
+		if chart.Panels = append(chart.Panels, panel); len(panel.Rules) > 0 {
+			chart.RuleLabel = "copy rate"
+		}
+	}
+	return chart
+}
+
+// spread shares the unasked columns out between series and panels. In a scatter plot a setting needs
+// neither: it only makes more points.
+func (b *builder) spread() (by, facet []string) {
+	by, facet = slices.Clone(b.By), slices.Clone(b.Facet)
+	for _, column := range slices.Backward(b.unasked) {
+		switch {
+		case column == "step" || column == "variant":
+			by = slices.Insert(by, len(b.By), column)
+		case column == "device" || column == "dataset":
+			facet = slices.Insert(facet, len(b.Facet), column)
+		case b.xMeasured && b.Kind != "line":
+		case len(b.rows.Split(append(slices.Clone(by), column)...)) > figure.Hues && len(by) > 0:
+			facet = slices.Insert(facet, len(b.Facet), column)
+		default:
+			by = append(by, column)
+		}
+	}
+	return by, facet
+}
+
+func (b *builder) keepFirst(limit int, what string, columns ...string) {
+	if groups := b.rows.Split(columns...); len(groups) > limit {
+		b.rows = slices.Concat(groups[:limit]...)
+		b.remarks = append(b.remarks, fmt.Sprintf("The first %d of %d %s are drawn; the data has them all.", limit, len(groups), what))
+	}
+}
+
+func (b *builder) kind(chart *figure.Chart) figure.Kind {
+	switch {
+	case b.Kind == "line" || b.Kind == "" && !chart.X.Categories && !b.xMeasured:
+		return figure.Line
+	case b.Kind == "bar" || b.Kind == "" && chart.X.Categories && b.y.Timed && !chart.Y.Log:
+		return figure.Bar
+	}
+	return figure.Dot
+}
+
+// styles gives each value of the first column a hue, and each of the others a dash, if there are
+// enough of both.
+func (b *builder) styles(by []string) map[string]figure.Style {
+	styles := map[string]figure.Style{}
+	for i, rows := range b.rows.Split(by...) {
+		styles[rows[0].KeyOf(by...)] = figure.Style{Hue: i % figure.Hues, Dash: i / figure.Hues}
+	}
+	if len(by) < 2 {
+		return styles
+	}
+	hues, dashes := b.rows.Split(by[0]), b.rows.Split(by[1:]...)
+	if len(hues) == 1 || len(hues) > figure.Hues || len(dashes) > figure.Dashes || len(hues)*len(dashes) > len(styles) {
+		return styles
+	}
+	for hue, rows := range hues {
+		for dash, others := range dashes {
+			styles[rows[0].KeyOf(by[0])+others[0].KeyOf(by[1:]...)] = figure.Style{Hue: hue, Dash: dash}
+		}
+	}
+	return styles
+}
+
+func (b *builder) place(rows frame.Rows, x figure.Axis) []figure.Point {
+	var points []figure.Point
+	for _, row := range rows {
+		p := b.points[row]
+		if x.Categories {
+			p.x = float64(slices.IndexFunc(x.Ticks, func(tick plot.Tick) bool { return tick.Label == row.Get(b.X).Text }))
+		}
+		points = append(points, figure.Point{X: p.x, Y: p.y.Center, Low: p.y.Low, High: p.y.High, Label: frame.Round(p.y.Center, 3)})
+	}
+	slices.SortStableFunc(points, func(a, b figure.Point) int { return cmp.Compare(a.X, b.X) })
+	return points
+}
+
+func (b *builder) copyRates(rows frame.Rows) []float64 {
+	var rates []float64
+	for _, row := range rows {
+		rate := map[string]float64{"throughput": row.CopyGBs, "copy_share": 100}[b.Y]
+		if rate > 0 && row.CopyGBs > 0 && !slices.Contains(rates, rate) {
+			rates = append(rates, rate)
+		}
+	}
+	return rates
+}
+
+func (b *builder) xAxis(categories bool) figure.Axis {
+	axis := figure.Axis{Label: cmp.Or(b.XLabel, b.x.Label()), Categories: categories}
+	var values []float64
+	for i, rows := range b.rows.Split(b.X) {
+		tick := plot.Tick{Value: b.points[rows[0]].x, Label: rows[0].Get(b.X).Text}
+		if categories {
+			tick.Value = float64(i)
+		}
+		axis.Ticks, values = append(axis.Ticks, tick), append(values, tick.Value)
+	}
+	if categories {
+		return axis
+	}
+	slices.Sort(values)
+	slices.SortStableFunc(axis.Ticks, func(a, b plot.Tick) int { return cmp.Compare(a.Value, b.Value) })
+	if b.xMeasured || len(values) > 10 {
+		if axis.Ticks = nil; b.XLabel == "" && b.rows[0].Get(b.X).Shape {
+			axis.Label += " (elements)"
+		}
+	}
+	// A sweep that doubles has its middle value far below the middle of its range.
+	least, middle, most := values[0], values[(len(values)-1)/2], values[len(values)-1]
+	geometric := least > 0 && most >= 8*least && (b.xMeasured || middle < (least+most)/3)
+	axis.Log = b.XScale == "log" || b.XScale == "" && geometric
+	return axis
+}
+
+func (b *builder) yAxis() figure.Axis {
+	var sizes []float64
+	hasZero := false
+	for _, row := range b.rows {
+		if y := b.points[row].y.Center; y != 0 {
+			sizes = append(sizes, y)
+		} else {
+			hasZero = true
+		}
+	}
+	// Rates stay linear for longer, to be read against the copy rate.
+	wideRange := 12.0
+	if !strings.HasSuffix(b.Y, "_ms") {
+		wideRange = 100
+	}
+	wide := len(sizes) > 0 && slices.Min(sizes) > 0 && slices.Max(sizes) >= wideRange*slices.Min(sizes) && (!hasZero || b.y.Better < 0)
+	return figure.Axis{Label: cmp.Or(b.YLabel, b.y.Label()), Log: b.YScale == "log" || b.YScale == "" && b.Kind != "bar" && wide}
+}

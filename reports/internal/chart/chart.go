@@ -1,0 +1,198 @@
+// Package chart turns a [plot.NAME] table and the rows of a run into a figure and its data.
+package chart
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/clexp/clexp/internal/store"
+	"github.com/clexp/clexp/reports/internal/figure"
+	"github.com/clexp/clexp/reports/internal/frame"
+	"github.com/clexp/clexp/reports/page"
+)
+
+// Chart is a plot, ready to draw.
+type Chart struct {
+	// Figure is nil if no point can be drawn.
+	Figure  *figure.Chart
+	Caption string
+	// Data has every point, those left out of the figure too.
+	Data page.Table
+}
+
+// point is one estimate, and a row that stands for the cases behind it.
+type point struct {
+	*frame.Row
+	x float64
+	y frame.Summary
+}
+
+// builder holds a plot while what it leaves open is decided.
+type builder struct {
+	store.Plot
+	frame *frame.Frame
+	rows  frame.Rows
+	x, y  frame.Measure
+	// xMeasured is false where x is a setting.
+	xMeasured bool
+	// keys tell points apart, and unasked are those of them that the plot does not name.
+	keys, unasked []string
+	points        map[*frame.Row]point
+	remarks       []string
+}
+
+// Build draws on those of the finished rows that pass the plot's filters. Whatever else varies among
+// them makes further series or panels: nothing but the seed is averaged over unasked.
+func Build(f *frame.Frame, rows frame.Rows, plot store.Plot) Chart {
+	b := &builder{Plot: plot, frame: f, rows: rows}
+	b.x, b.xMeasured = f.Measure(plot.X)
+	b.y, _ = f.Measure(plot.Y)
+	for _, column := range slices.Sorted(maps.Keys(plot.Where)) {
+		b.rows = matching(b.rows, column, plot.Where[column])
+	}
+	b.rows = b.rows.Having(plot.X).Having(plot.Y)
+	if len(b.rows) == 0 {
+		return Chart{Caption: fmt.Sprintf("The plot %q is empty: no finished case passes its filters and has both %s and %s.", plot.Name, plot.X, plot.Y)}
+	}
+	b.findKeys()
+	b.dropRepeats()
+	b.estimate()
+	data := b.data()
+	return Chart{Figure: b.figure(), Caption: b.caption(), Data: data}
+}
+
+func (b *builder) findKeys() {
+	named := slices.Concat(b.By, b.Facet)
+	if !b.xMeasured {
+		named = append(named, b.X)
+	}
+	// These come first because a step's own parameter, being missing elsewhere, would seem to stand for them.
+	b.unasked = b.rows.Telling(named, frame.Without([]string{"step", "dataset", "device"}, slices.Concat(b.Best, b.Mean)...))
+	b.unasked = append(b.unasked, b.frame.Axes(b.rows, slices.Concat(named, b.unasked, b.Best, b.Mean)...)...)
+	b.keys = slices.Concat(named, b.unasked)
+}
+
+// dropRepeats keeps one of the variants or devices that score alike, whose lines would hide each other.
+func (b *builder) dropRepeats() {
+	if b.y.Timed || b.x.Timed {
+		return
+	}
+	for _, column := range b.unasked {
+		if column != "device" && column != "variant" && !strings.HasSuffix(column, ".variant") {
+			continue
+		}
+		groups := b.rows.Split(slices.Concat(frame.Without(b.keys, column), b.Best, b.Mean, []string{"seed"})...)
+		if slices.ContainsFunc(groups, func(group frame.Rows) bool { return !Alike(group.Numbers(b.Y)) }) {
+			continue
+		}
+		b.rows = nil
+		for _, group := range groups {
+			b.rows = append(b.rows, group[0])
+		}
+		b.keys, b.unasked = frame.Without(b.keys, column), frame.Without(b.unasked, column)
+		b.remarks = append(b.remarks, "Each "+column+" scores alike, so one is shown.")
+	}
+}
+
+// Alike reports whether scores agree in the four digits that the report shows.
+func Alike(scores []float64) bool {
+	return !slices.ContainsFunc(scores, func(x float64) bool {
+		return x != scores[0] && !(math.Abs(x-scores[0]) <= 1e-4*math.Abs(x) && figure.Finite(x))
+	})
+}
+
+// estimate replaces the rows with one for each point.
+func (b *builder) estimate() {
+	groups := b.rows.Split(b.keys...)
+	b.rows, b.points = nil, map[*frame.Row]point{}
+	for _, group := range groups {
+		var best point
+		for _, rival := range group.Split(b.Best...) {
+			candidate := point{Row: rival[0], x: rival[0].Get(b.X).Number, y: b.summarize(rival, b.Y)}
+			if b.xMeasured {
+				candidate.x = b.summarize(rival, b.X).Center
+			}
+			if best.Row == nil || b.y.Beats(candidate.y.Center, best.y.Center) {
+				best = candidate
+			}
+		}
+		b.rows, b.points[best.Row] = append(b.rows, best.Row), best
+	}
+}
+
+func (b *builder) summarize(rows frame.Rows, column string) frame.Summary {
+	if len(b.Mean) > 0 {
+		return frame.Mean(rows.Numbers(column))
+	}
+	return rows.Summarize(column)
+}
+
+func (b *builder) data() page.Table {
+	columns := frame.Without(slices.Concat(b.keys, b.Best), b.X)
+	var table page.Table
+	for _, name := range append(slices.Clone(columns), b.X, b.Y, "cases") {
+		table.Columns = append(table.Columns, page.Column{Name: name})
+	}
+	for _, row := range b.rows {
+		var cells []page.Cell
+		for _, column := range columns {
+			cells = append(cells, row.Get(column).Cell())
+		}
+		p, x := b.points[row], row.Get(b.X).Cell()
+		if b.xMeasured {
+			x = page.Cell{Numbers: []float64{p.x}}
+		}
+		table.Rows = append(table.Rows, append(cells, x, p.y.Cell(""), page.Cell{Numbers: []float64{float64(p.y.N)}}))
+	}
+	return table
+}
+
+func (b *builder) caption() string {
+	subject := b.y.Title + " against " + b.x.Title
+	if !b.xMeasured && !b.rows.Numeric(b.X) {
+		subject = b.y.Title + " by " + b.x.Title
+	}
+	shared := []string{"step", "dataset"}
+	if b.x.Timed || b.y.Timed {
+		shared = append(shared, "device")
+	}
+	shared = slices.DeleteFunc(append(shared, slices.Sorted(maps.Keys(b.Where))...), func(column string) bool {
+		return b.rows.Varies(column) || slices.Contains(b.Mean, column) || slices.Contains(b.Best, column)
+	})
+	if b.y.Timed {
+		subject = strings.ToUpper(subject[:1]) + subject[1:]
+	}
+	if len(b.rows) > 0 && b.rows[0].Label(shared...) != "" {
+		subject += " (" + b.rows[0].Label(shared...) + ")"
+	}
+	sentences := []string{subject + "."}
+	if title := b.Title; title != "" {
+		if strings.TrimRight(title, ".?!") == title {
+			title += "."
+		}
+		sentences = slices.Insert(sentences, 0, title)
+	}
+	if len(b.Best) > 0 {
+		sentences = append(sentences, "Each point has the best "+strings.Join(b.Best, " and ")+".")
+	}
+	return strings.Join(slices.Concat(sentences, b.statistic(), b.remarks), " ")
+}
+
+func (b *builder) statistic() []string {
+	hasIntervals, pooled := false, false
+	for _, p := range b.points {
+		hasIntervals, pooled = hasIntervals || p.y.Spread() > 0, pooled || p.y.N > 1
+	}
+	switch {
+	case len(b.Mean) > 0:
+		return []string{"Means over " + strings.Join(b.Mean, ", ") + " and seeds, with 95% intervals."}
+	case b.y.Timed && hasIntervals:
+		return []string{"Medians with 95% intervals."}
+	case !b.y.Timed && pooled:
+		return []string{"Means over seeds with 95% intervals."}
+	}
+	return nil
+}

@@ -1,0 +1,265 @@
+package figure
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// Kind is how a chart draws its series.
+type Kind int
+
+// The kinds. A Trace is a thin line with no markers.
+const (
+	Line Kind = iota
+	Bar
+	Dot
+	Trace
+)
+
+// Chart is a grid of panels with one legend.
+type Chart struct {
+	Kind   Kind
+	X, Y   Axis
+	Panels []Panel
+	// RuleLabel says what the panels' rules mark.
+	RuleLabel string
+	// Inches is the width, or 0 for one that suits the panels.
+	Inches float64
+}
+
+// Axis describes one direction of all panels.
+type Axis struct {
+	Label string
+	// Log gives way to a linear scale if a value is negative or none is positive.
+	Log bool
+	// Ticks, in rising order, replace those of the scale.
+	Ticks []plot.Tick
+	// Categories says that the values are 0, 1, 2 and so on, and that Ticks names them.
+	Categories bool
+}
+
+// Panel is one pair of axes.
+type Panel struct {
+	Title  string
+	Series []Series
+	// Rules are the heights of dashed lines across the panel.
+	Rules []float64
+}
+
+// Series is in the legend unless it has no Label.
+type Series struct {
+	Style
+	Label  string
+	Points []Point
+}
+
+// Point is Finite in X and Y. Low and High bound the interval of Y, and Label stands above a bar.
+type Point struct {
+	X, Y, Low, High float64
+	Label           string
+}
+
+const panelGap = 10
+
+func (chart *Chart) width() vg.Length {
+	switch {
+	case chart.Inches > 0:
+		return vg.Length(chart.Inches) * vg.Inch
+	case len(chart.Panels) > 1 || chart.Kind == Trace || chart.Kind == Bar && chart.slots()*len(chart.X.Ticks) > 10:
+		return textWidth
+	}
+	return 4.8 * vg.Inch
+}
+
+func (chart *Chart) grid() (rows, columns int) {
+	count := len(chart.Panels)
+	columns = min(count, max(1, int(chart.width()/(2*vg.Inch))))
+	if columns == 3 && (count == 4 || chart.X.Categories && chart.slots()*len(chart.X.Ticks) > 8) {
+		columns = 2
+	}
+	return (count + columns - 1) / columns, columns
+}
+
+// dataWidth is about that of the area inside a panel's axes.
+func (chart *Chart) dataWidth() vg.Length {
+	_, columns := chart.grid()
+	return (chart.width()-20)/vg.Length(columns) - 36
+}
+
+func (chart *Chart) size() vg.Point {
+	rows, _ := chart.grid()
+	panel := min(max(0.6*chart.dataWidth(), 105), 160) + 34
+	if len(chart.Panels) > 1 {
+		panel += lineSpace + panelGap
+	}
+	if _, slanted := chart.categoryTicks(); slanted {
+		panel += 30
+	}
+	return vg.Point{X: chart.width(), Y: vg.Length(rows)*panel + chart.legend().height() + 2*margin}
+}
+
+func (chart *Chart) draw(c draw.Canvas) {
+	legend := chart.legend()
+	legend.draw(c, chart.Kind)
+	rows, columns := chart.grid()
+	plots := make([][]*plot.Plot, rows)
+	for row := range plots {
+		plots[row] = make([]*plot.Plot, columns)
+	}
+	xs, ys := chart.scales(chart.xScale), chart.scales(chart.yScale)
+	for i, panel := range chart.Panels {
+		p := chart.newPlot(panel, xs[i], ys[i])
+		if i%columns == 0 {
+			p.Y.Label.Text = fit(labelFont, chart.Y.Label, 150)
+		}
+		if i+columns >= len(chart.Panels) {
+			p.X.Label.Text = fit(labelFont, chart.X.Label, chart.dataWidth())
+		}
+		plots[i/columns][i%columns] = p
+	}
+	tiles := draw.Tiles{Rows: rows, Cols: columns, PadX: panelGap, PadY: panelGap, PadTop: legend.height(), PadRight: 2}
+	canvases := plot.Align(plots, tiles, c)
+	for i := range chart.Panels {
+		p, canvas := plots[i/columns][i%columns], canvases[i/columns][i%columns]
+		// The library would centre the title over the axis labels too.
+		title := p.Title.TextStyle
+		if p.Title.Text != "" {
+			data := p.DataCanvas(canvas)
+			canvas.FillText(title, vg.Point{X: data.Center().X, Y: canvas.Max.Y + 2}, p.Title.Text)
+			canvas.Max.Y, p.Title.Text = canvas.Max.Y-title.Rectangle(p.Title.Text).Size().Y-p.Title.Padding, ""
+		}
+		p.Draw(canvas)
+	}
+}
+
+// scales gives all panels one scale, unless that would squeeze the data of one into a sliver.
+func (chart *Chart) scales(scaleOf func(...Panel) scale) []scale {
+	shared := scaleOf(chart.Panels...)
+	var own []scale
+	var spans []float64
+	for _, panel := range chart.Panels {
+		s := scaleOf(panel)
+		own, spans = append(own, s), append(spans, s.max-s.min)
+	}
+	slices.Sort(spans)
+	if spans[(len(spans)-1)/2] < (shared.max-shared.min)/4 {
+		return own
+	}
+	return slices.Repeat([]scale{shared}, len(own))
+}
+
+func points(panels []Panel) []Point {
+	var all []Point
+	for _, panel := range panels {
+		for _, series := range panel.Series {
+			all = append(all, series.Points...)
+		}
+	}
+	return all
+}
+
+func (chart *Chart) xScale(panels ...Panel) scale {
+	if chart.X.Categories {
+		return scale{min: -0.6, max: float64(len(chart.X.Ticks)) - 0.4}
+	}
+	var values []float64
+	for _, point := range points(panels) {
+		values = append(values, point.X)
+	}
+	return newScale(values, nil, chart.X.Log, false)
+}
+
+func (chart *Chart) yScale(panels ...Panel) scale {
+	var values, ends []float64
+	for _, point := range points(panels) {
+		values, ends = append(values, point.Y), append(ends, point.Low, point.High)
+	}
+	for _, panel := range panels {
+		values = append(values, panel.Rules...)
+	}
+	s := newScale(values, ends, chart.Y.Log, chart.Kind == Bar || chart.RuleLabel != "")
+	if chart.Kind == Bar {
+		s.max += 0.05 * (s.max - s.min) // for the labels
+		if s.log && !s.hasZero {
+			s.min -= 0.15 * (s.max - s.min)
+		}
+	}
+	return s
+}
+
+func (chart *Chart) slots() int {
+	most := 0
+	if chart.X.Categories {
+		for _, panel := range chart.Panels {
+			sharing := map[float64]int{}
+			for _, point := range points([]Panel{panel}) {
+				sharing[point.X]++
+				most = max(most, sharing[point.X])
+			}
+		}
+	}
+	return most
+}
+
+func (chart *Chart) newPlot(panel Panel, x, y scale) *plot.Plot {
+	p := plot.New()
+	p.BackgroundColor = nil
+	p.Title.Text = strings.Join(wrap(labelFont, panel.Title, chart.dataWidth()+20, 2), "\n")
+	p.Title.TextStyle.Font, p.Title.TextStyle.Color, p.Title.Padding = labelFont.Font, ink, 3
+	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
+		axis.Label.TextStyle.Font, axis.Label.TextStyle.Color, axis.Label.Padding = labelFont.Font, ink, 3
+		axis.Tick.Label.Font, axis.Tick.Label.Color = tickFont.Font, ink
+		axis.Color, axis.Tick.Color, axis.Tick.Length, axis.Padding = ink, ink, 3.5, 0
+	}
+	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = x.min, x.max, y.min, y.max
+	ticks, slanted := chart.categoryTicks()
+	if !chart.X.Categories {
+		ticks = chart.numberTicks(x)
+	}
+	if slanted {
+		p.X.Tick.Label.Rotation, p.X.Tick.Label.XAlign, p.X.Tick.Label.YAlign = math.Pi/5, draw.XRight, draw.YTop
+	}
+	p.X.Tick.Marker, p.Y.Tick.Marker = plot.ConstantTicks(ticks), plot.ConstantTicks(y.ticks(5))
+	p.Add(marks{chart.Kind, panel, x, y, chart.slots()})
+	return p
+}
+
+// categoryTicks are slanted if their labels do not fit side by side.
+func (chart *Chart) categoryTicks() (ticks []plot.Tick, slanted bool) {
+	if !chart.X.Categories {
+		return nil, false
+	}
+	room := chart.dataWidth()/vg.Length(len(chart.X.Ticks)) - 2
+	for _, tick := range chart.X.Ticks {
+		tick.Label = fit(tickFont, tick.Label, max(room, 80))
+		ticks, slanted = append(ticks, tick), slanted || tickFont.Width(tick.Label) > room
+	}
+	return ticks, slanted
+}
+
+// numberTicks leaves unlabelled each given tick that would crowd the one before.
+func (chart *Chart) numberTicks(x scale) []plot.Tick {
+	if len(chart.X.Ticks) == 0 {
+		return x.ticks(max(3, int(chart.dataWidth()/50)))
+	}
+	var ticks []plot.Tick
+	taken := vg.Length(math.Inf(-1))
+	for _, tick := range chart.X.Ticks {
+		if tick.Value = x.place(tick.Value); tick.Value < x.min || tick.Value > x.max {
+			continue
+		}
+		at, reach := chart.dataWidth()*vg.Length((tick.Value-x.min)/(x.max-x.min)), tickFont.Width(tick.Label)/2+2
+		if at-reach < taken {
+			tick.Label = ""
+		} else {
+			taken = at + reach
+		}
+		ticks = append(ticks, tick)
+	}
+	return ticks
+}

@@ -1,0 +1,167 @@
+package figure
+
+import (
+	"image"
+	"image/color"
+	"math"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// Gallery is rows of pictures, in aligned columns.
+type Gallery []Strip
+
+// Strip is a row of pictures on one scale.
+type Strip struct {
+	// Label stands at its left.
+	Label string
+	// A Tile with no Image leaves its place empty.
+	Tiles []Tile
+	// Bar is nil where colours stand for no numbers.
+	Bar *ColorBar
+}
+
+// ColorBar spreads its colours evenly from Low to High, which is greater.
+type ColorBar struct {
+	Label     string
+	Colors    color.Palette
+	Low, High float64
+}
+
+// Tile is a picture. Width and Height are those of the array that it shows, and marks are placed in
+// that array's columns and rows.
+type Tile struct {
+	Title         string
+	Image         image.Image
+	Width, Height int
+	Rings         []Ring
+	Ties          []Tie
+}
+
+// Ring marks a point. With a Radius it has that size, and a spoke at Degrees clockwise from the x axis.
+type Ring struct{ X, Y, Radius, Degrees float64 }
+
+// Tie joins two points.
+type Tie struct{ From, To Ring }
+
+const (
+	tileGap    = 4
+	barRoom    = 52
+	maxTile    = 2.6 * vg.Inch
+	titleLines = 3
+)
+
+// layout gives the room at the left and the right of the tiles, and the width of each.
+func (g Gallery) layout() (left, right, tile vg.Length, columns int) {
+	widest := vg.Length(1)
+	for _, strip := range g {
+		columns = max(columns, len(strip.Tiles))
+		if strip.Label != "" {
+			left = lineSpace + 2
+		}
+		if strip.Bar != nil {
+			right = barRoom
+		}
+		for _, t := range strip.Tiles {
+			if t.Image != nil {
+				widest = max(widest, 1/t.aspect())
+			}
+		}
+	}
+	return left, right, min(maxTile*widest, (textWidth-2*margin-left-right+tileGap)/vg.Length(columns)-tileGap), columns
+}
+
+// aspect is height over width. Slivers are stretched.
+func (t Tile) aspect() vg.Length { return min(max(vg.Length(t.Height)/vg.Length(t.Width), 0.2), 2) }
+
+func (s Strip) heights(width vg.Length) (titles, pictures vg.Length) {
+	for _, tile := range s.Tiles {
+		if tile.Title != "" {
+			titles = max(titles, 2+9.5*vg.Length(len(wrap(tickFont, tile.Title, width, titleLines))))
+		}
+		if tile.Image != nil {
+			pictures = max(pictures, width*tile.aspect())
+		}
+	}
+	return titles, pictures
+}
+
+func (g Gallery) size() vg.Point {
+	left, right, tile, columns := g.layout()
+	size := vg.Point{X: left + right + vg.Length(columns)*(tile+tileGap) - tileGap + 2*margin, Y: 2*margin - tileGap}
+	for _, strip := range g {
+		titles, pictures := strip.heights(tile)
+		size.Y += titles + pictures + tileGap
+	}
+	return size
+}
+
+func (g Gallery) draw(c draw.Canvas) {
+	left, right, width, _ := g.layout()
+	top := c.Max.Y
+	upright := aligned(labelFont, draw.XCenter, draw.YBottom)
+	upright.Rotation = math.Pi / 2
+	for _, strip := range g {
+		titles, pictures := strip.heights(width)
+		top -= titles
+		for i, tile := range strip.Tiles {
+			if x := c.Min.X + left + vg.Length(i)*(width+tileGap); tile.Image != nil {
+				tile.draw(c, vg.Rectangle{Min: vg.Point{X: x, Y: top - width*tile.aspect()}, Max: vg.Point{X: x + width, Y: top}})
+			}
+		}
+		c.FillText(upright, vg.Point{X: c.Min.X + 8, Y: top - pictures/2}, fit(upright, strip.Label, pictures))
+		if x := c.Max.X - right + tileGap + 1; strip.Bar != nil {
+			strip.Bar.draw(c, vg.Rectangle{Min: vg.Point{X: x, Y: top - pictures}, Max: vg.Point{X: x + 6, Y: top}})
+			upright := upright
+			upright.Font = tickFont.Font
+			c.FillText(upright, vg.Point{X: c.Max.X, Y: top - pictures/2}, fit(upright, strip.Bar.Label, pictures))
+		}
+		top -= pictures + tileGap
+	}
+}
+
+var markColors = []color.RGBA{{0xff, 0xd4, 0x1f, 0xff}, {0x56, 0xc8, 0xff, 0xff}, {0xff, 0x7a, 0x2e, 0xff}, {0x2e, 0xe0, 0xa8, 0xff}}
+
+func (t Tile) draw(c draw.Canvas, r vg.Rectangle) {
+	c.DrawImage(r, t.Image)
+	outline(c, color.Gray{Y: 0xbb}, 0.3, corners(r))
+	title := wrap(tickFont, t.Title, r.Size().X, titleLines)
+	for i, line := range title {
+		below := len(title) - 1 - i
+		c.FillText(aligned(tickFont, draw.XCenter, draw.YBottom), vg.Point{X: (r.Min.X + r.Max.X) / 2, Y: r.Max.Y + 3.5 + 9.5*vg.Length(below)}, line)
+	}
+	pixel := vg.Point{X: r.Size().X / vg.Length(t.Width), Y: r.Size().Y / vg.Length(t.Height)}
+	place := func(ring Ring) vg.Point {
+		return vg.Point{X: r.Min.X + vg.Length(ring.X+0.5)*pixel.X, Y: r.Max.Y - vg.Length(ring.Y+0.5)*pixel.Y}
+	}
+	inside := draw.Canvas{Canvas: c.Canvas, Rectangle: r}
+	for _, ring := range t.Rings {
+		centre := place(ring)
+		line := polygon(centre, max(vg.Length(ring.Radius)*pixel.X, 1.2), 10+min(int(ring.Radius), 14), -ring.Degrees/360)
+		if line = append(line, line[0]); ring.Radius > 0 {
+			line = append(line, centre)
+		}
+		c.StrokeLines(draw.LineStyle{Color: markColors[0], Width: 0.5}, inside.ClipLinesXY(line)...)
+	}
+	for i, tie := range t.Ties {
+		colour, from, to := markColors[i%len(markColors)], place(tie.From), place(tie.To)
+		c.StrokeLine2(draw.LineStyle{Color: colour, Width: 0.5}, from.X, from.Y, to.X, to.Y)
+		c.FillPolygon(colour, polygon(from, 1.3, 8, 0))
+		c.FillPolygon(colour, polygon(to, 1.3, 8, 0))
+	}
+}
+
+func (b *ColorBar) draw(c draw.Canvas, r vg.Rectangle) {
+	ramp := image.NewPaletted(image.Rect(0, 0, 1, len(b.Colors)), b.Colors)
+	for i := range ramp.Pix {
+		ramp.Pix[i] = uint8(len(b.Colors) - 1 - i)
+	}
+	c.DrawImage(r, ramp)
+	outline(c, ink, 0.4, corners(r))
+	for _, tick := range evenTicks(b.Low, b.High, min(4, 2+int(r.Size().Y/50))) {
+		y := r.Min.Y + r.Size().Y*vg.Length((tick.Value-b.Low)/(b.High-b.Low))
+		c.StrokeLine2(draw.LineStyle{Color: ink, Width: 0.4}, r.Max.X, y, r.Max.X+2, y)
+		c.FillText(aligned(tickFont, draw.XLeft, draw.YBottom), vg.Point{X: r.Max.X + 3.5, Y: min(max(y-2.7, r.Min.Y-1), r.Max.Y-5)}, tick.Label)
+	}
+}

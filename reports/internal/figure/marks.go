@@ -1,0 +1,172 @@
+package figure
+
+import (
+	"image/color"
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// hues are Okabe and Ito's, which colour-blind readers can tell apart; grey replaces their yellow.
+var hues = []color.RGBA{
+	{0x00, 0x72, 0xb2, 0xff}, {0xd5, 0x5e, 0x00, 0xff}, {0x00, 0x9e, 0x73, 0xff}, {0xcc, 0x79, 0xa7, 0xff},
+	{0xe6, 0x9f, 0x00, 0xff}, {0x56, 0xb4, 0xe9, 0xff}, {0x22, 0x22, 0x22, 0xff}, {0x99, 0x99, 0x99, 0xff},
+}
+
+var dashes = [][]vg.Length{nil, {4, 2}, {1.2, 1.6}, {5, 1.5, 1.2, 1.5}}
+
+// How many values of Style's fields look different.
+const (
+	Hues   = 8
+	Dashes = 4
+)
+
+// Style tells series apart. Each hue has its own marker too, for print in grey.
+type Style struct{ Hue, Dash int }
+
+func (s Style) color() color.RGBA { return hues[s.Hue%Hues] }
+
+func (s Style) line() draw.LineStyle {
+	return draw.LineStyle{Color: s.color(), Width: 1.2, Dashes: dashes[s.Dash%Dashes]}
+}
+
+// fill is paler for each further dash.
+func (s Style) fill() color.RGBA {
+	return Blend(s.color(), color.RGBA{0xff, 0xff, 0xff, 0xff}, []float64{0, 1, 0.5, 0.75}[s.Dash%Dashes])
+}
+
+// Blend goes the given share of the way from one colour to another.
+func Blend(from, to color.RGBA, share float64) color.RGBA {
+	mix := func(a, b uint8) uint8 { return uint8(float64(a) + share*(float64(b)-float64(a)) + 0.5) }
+	return color.RGBA{mix(from.R, to.R), mix(from.G, to.G), mix(from.B, to.B), 0xff}
+}
+
+var markers = []struct {
+	corners int
+	turn    float64
+	radius  vg.Length
+}{{16, 0, 2.2}, {4, 0.125, 2.7}, {3, 0.25, 2.9}, {4, 0, 2.7}, {3, 0.75, 2.9}, {5, 0.25, 2.5}, {3, 0, 2.9}, {3, 0.5, 2.9}}
+
+func polygon(centre vg.Point, radius vg.Length, corners int, turn float64) []vg.Point {
+	points := make([]vg.Point, corners)
+	for i := range points {
+		sin, cos := math.Sincos(2 * math.Pi * (turn + float64(i)/float64(corners)))
+		points[i] = centre.Add(vg.Point{X: vg.Length(cos), Y: vg.Length(sin)}.Scale(radius))
+	}
+	return points
+}
+
+func outline(c draw.Canvas, colour color.Color, width vg.Length, points []vg.Point) {
+	var path vg.Path
+	path.Move(points[0])
+	for _, point := range points[1:] {
+		path.Line(point)
+	}
+	path.Close()
+	c.SetLineStyle(draw.LineStyle{Color: colour, Width: width})
+	c.Stroke(path)
+}
+
+func corners(r vg.Rectangle) []vg.Point {
+	return []vg.Point{r.Min, {X: r.Max.X, Y: r.Min.Y}, r.Max, {X: r.Min.X, Y: r.Max.Y}}
+}
+
+func (s Style) shape(c draw.Canvas, points []vg.Point) {
+	c.FillPolygon(s.fill(), points)
+	outline(c, s.color(), 0.7, points)
+}
+
+func (s Style) marker(c draw.Canvas, at vg.Point) {
+	m := markers[s.Hue%Hues]
+	s.shape(c, polygon(at, m.radius, m.corners, m.turn))
+}
+
+var (
+	gridLine = draw.LineStyle{Color: color.Gray{Y: 0xe4}, Width: 0.5}
+	ruleLine = draw.LineStyle{Color: color.Gray{Y: 0x55}, Width: 0.8, Dashes: []vg.Length{6, 2.5}}
+)
+
+// marks draws a panel's data.
+type marks struct {
+	kind  Kind
+	panel Panel
+	x, y  scale
+	// slots is the most series that share a category; 0 if x has no categories.
+	slots int
+}
+
+func (m marks) Plot(c draw.Canvas, p *plot.Plot) {
+	x, y := p.Transforms(&c)
+	height := func(value float64) vg.Length { return y(min(max(m.y.place(value), m.y.min), m.y.max)) }
+	for _, tick := range p.Y.Tick.Marker.Ticks(0, 0) {
+		if !tick.IsMinor() {
+			c.StrokeLine2(gridLine, c.Min.X, y(tick.Value), c.Max.X, y(tick.Value))
+		}
+	}
+	for _, rule := range m.panel.Rules {
+		c.StrokeLine2(ruleLine, c.Min.X, height(rule), c.Max.X, height(rule))
+	}
+	slot := min(0.75*(x(1)-x(0))/vg.Length(max(m.slots, 1)), 34)
+	if m.kind != Bar {
+		slot = min(slot, 8)
+	}
+	for i, series := range m.panel.Series {
+		places := make([]vg.Point, len(series.Points))
+		for j, point := range series.Points {
+			places[j] = vg.Point{X: x(m.x.place(point.X)) + slot*m.offset(i, point.X), Y: height(point.Y)}
+		}
+		if m.kind == Line || m.kind == Trace {
+			style := series.line()
+			if m.kind == Trace {
+				style.Width = 0.7
+			}
+			c.StrokeLines(style, places)
+		}
+		for j, point := range series.Points {
+			at, low, high := places[j], height(point.Low), height(point.High)
+			switch m.kind {
+			case Bar:
+				series.shape(c, corners(vg.Rectangle{Min: vg.Point{X: at.X - slot/2 + 1, Y: height(0)}, Max: vg.Point{X: at.X + slot/2 - 1, Y: at.Y}}))
+				whisker(c, ink, at.X, low, high)
+				if tickFont.Width(point.Label) <= slot+2 {
+					c.FillText(aligned(tickFont, draw.XCenter, draw.YBottom), vg.Point{X: at.X, Y: max(high, height(0)) + 2}, point.Label)
+				}
+			case Line, Dot:
+				whisker(c, series.color(), at.X, low, high)
+				if m.kind == Dot || len(places) <= 30 {
+					series.marker(c, at)
+				}
+			}
+		}
+	}
+}
+
+// offset sets the series that share a category side by side, in slots from its middle.
+func (m marks) offset(index int, category float64) vg.Length {
+	if m.slots == 0 || m.kind == Line {
+		return 0
+	}
+	before, all := 0, 0
+	for i, series := range m.panel.Series {
+		if slices.ContainsFunc(series.Points, func(p Point) bool { return p.X == category }) {
+			all++
+			if i < index {
+				before++
+			}
+		}
+	}
+	return vg.Length(before) - vg.Length(all-1)/2
+}
+
+func whisker(c draw.Canvas, colour color.Color, x, low, high vg.Length) {
+	if high-low < 1 {
+		return
+	}
+	c.StrokeLines(draw.LineStyle{Color: colour, Width: 0.7},
+		[]vg.Point{{X: x, Y: low}, {X: x, Y: high}},
+		[]vg.Point{{X: x - 2, Y: low}, {X: x + 2, Y: low}},
+		[]vg.Point{{X: x - 2, Y: high}, {X: x + 2, Y: high}})
+}

@@ -1,0 +1,264 @@
+package story
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/clexp/clexp/algorithms"
+	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/internal/store"
+	"github.com/clexp/clexp/reports/internal/frame"
+	"github.com/clexp/clexp/reports/internal/picture"
+	"github.com/clexp/clexp/reports/page"
+)
+
+// scene is a few cases of one step, while their arrays are being loaded.
+type scene struct {
+	*teller
+	rows frame.Rows
+	// differing are the columns that tell the rows apart.
+	differing []string
+	links     []page.Link
+}
+
+func (t *teller) pictures(rows frame.Rows) {
+	for _, shown := range t.scenes(rows) {
+		if t.figures >= maxFigures {
+			return
+		}
+		s := &scene{teller: t, rows: shown, differing: t.looks(shown)}
+		drawn := s.draw()
+		if drawn.Drawing == nil {
+			continue
+		}
+		shared := frame.Without(append([]string{"dataset"}, t.Axes(rows, "dataset")...), "device")
+		shared = slices.DeleteFunc(append(shared, "seed"), func(column string) bool {
+			return s.rows.Varies(column) || column != "dataset" && !rows.Varies(column)
+		})
+		caption := "Output of " + shown[0].Step
+		if label := s.rows[0].Label(shared...); label != "" {
+			caption += " (" + label + ")"
+		}
+		part := Part{Name: t.name("plots", shown[0].Step, "output"), Drawing: drawn.Drawing}
+		t.figure(part, strings.TrimSpace(caption+". "+drawn.Key), s.links)
+	}
+}
+
+// draw gives no drawing if an array that it needs is empty, damaged or not saved.
+func (s *scene) draw() picture.Picture {
+	first := s.rows[0]
+	slots := first.Signature().Arrays
+	if slices.ContainsFunc(slots, func(slot algorithms.Slot) bool { return slot.Kind == algorithms.Subbands }) {
+		return s.subbands()
+	}
+	switch slots[0].Kind {
+	case algorithms.Keypoints:
+		return s.keypoints()
+	case algorithms.Matches:
+		return s.matches()
+	case algorithms.Table:
+		return picture.Picture{}
+	}
+	var outputs []picture.Titled
+	var spectra []picture.Spectrum
+	for _, row := range s.rows {
+		if a := s.output(row, ""); a != nil && a.Len() > 0 && row.Signature().Arrays[0].Kind == slots[0].Kind {
+			output := picture.Titled{Title: s.title(row), Array: a, Color: row.Color}
+			outputs, spectra = append(outputs, output), append(spectra, picture.Spectrum{Titled: output, TwoSided: twoSided(row, a.Rank())})
+		}
+	}
+	switch {
+	case len(outputs) == 0:
+		return picture.Picture{}
+	case slots[0].Kind == algorithms.Spectrum:
+		return picture.Spectra(spectra)
+	case slots[0].Kind == algorithms.Draws:
+		return picture.Draws(outputs)
+	case slots[0].Kind == algorithms.Labels:
+		return picture.Labels(outputs)
+	}
+	return s.samples(outputs)
+}
+
+func (s *scene) samples(outputs []picture.Titled) picture.Picture {
+	first := s.rows[0]
+	input, against := s.linked(first, first.Input), s.linked(first, first.Against)
+	if against == nil && len(first.Metrics) > 0 && first.Source != nil && first.Parent != nil {
+		against = s.item(first.Source)
+	}
+	var context []picture.Titled
+	if against != nil && (input == nil || against.Title != input.Title) && len(outputs) < 4 {
+		context = append(context, *against)
+	}
+	if input != nil {
+		context = append(context, *input)
+	}
+	if first.Algorithm == "warp" {
+		return picture.Samples(context, outputs, nil) // pixels that have moved differ everywhere
+	}
+	return picture.Samples(context, outputs, cmp.Or(against, input))
+}
+
+func (s *scene) title(row *frame.Row) string {
+	title := cmp.Or(strings.ReplaceAll(row.Label(s.differing...), row.Step+".", ""), row.Step)
+	if metric, scored := s.leadingMetric(row); scored && metric.Name != "count" {
+		score := frame.Mean([]float64{row.Get(metric.Name).Number})
+		title += strings.TrimRight(fmt.Sprintf(", %s %s %s", metric.Title, score, metric.Unit), " ")
+	}
+	return title
+}
+
+func (s *scene) link(path string) {
+	path = (&url.URL{Path: path}).EscapedPath()
+	if !slices.ContainsFunc(s.links, func(link page.Link) bool { return link.Path == path }) {
+		s.links = append(s.links, page.Link{Text: fmt.Sprint("array ", len(s.links)+1), Path: path})
+	}
+}
+
+// output loads one of a case's arrays, the first if none is named; nil if that cannot be done.
+func (s *scene) output(row *frame.Row, name string) *array.Array {
+	if row == nil || len(row.Outputs) == 0 {
+		return nil
+	}
+	output := row.Outputs[cmp.Or(name, row.Signature().Arrays[0].Name)]
+	if output.Path == "" || output.Bytes() > largeBytes {
+		return nil
+	}
+	a, err := s.Folder.LoadArray(output)
+	if err != nil {
+		s.add(page.Text(output.Path + " is missing or damaged, so it has no picture; run the spec again."))
+		return nil
+	}
+	s.link(output.Path)
+	return a
+}
+
+func (s *scene) item(item *store.Item) *picture.Titled {
+	if item == nil || !filepath.IsLocal(item.Path) {
+		return nil
+	}
+	a, err := array.Load(s.Folder.Path(item.Path))
+	if err != nil || a.Len() == 0 {
+		return nil // the folder keeps copies of only some items
+	}
+	s.link(item.Path)
+	return &picture.Titled{Title: item.Name, Array: a, Color: item.Color}
+}
+
+// linked loads the signal, picture or volume that a link of a case points at.
+func (s *scene) linked(from *frame.Row, link *store.Link) *picture.Titled {
+	row := s.Linked(from, link)
+	if row == nil {
+		return s.item(s.LinkedItem(link))
+	}
+	if len(row.Outputs) == 0 || link.Output == "" && len(row.Outputs) > 1 {
+		return nil
+	}
+	name := cmp.Or(link.Output, row.Signature().Arrays[0].Name)
+	if kind := row.Outputs[name].Kind; kind != algorithms.Samples && kind != algorithms.Draws {
+		return nil
+	}
+	a := s.output(row, name)
+	if a == nil || a.Len() == 0 {
+		return nil
+	}
+	if row.Step == from.Step {
+		return &picture.Titled{Title: row.Variant, Array: a, Color: row.Color}
+	}
+	return &picture.Titled{Title: row.Step, Array: a, Color: row.Color}
+}
+
+// reread converts a value through JSON, leaving target as it is where they do not fit.
+func reread(value, target any) {
+	if text, err := json.Marshal(value); err == nil {
+		_ = json.Unmarshal(text, target)
+	}
+}
+
+// twoSided reads from the parameters of fft which axes have negative frequencies too.
+func twoSided(row *frame.Row, rank int) []int {
+	var params struct {
+		Axes []int
+		Real bool
+	}
+	reread(row.Params, &params)
+	axes, err := algorithms.NormalizeAxes(params.Axes, rank)
+	if err != nil && row.Color {
+		axes = algorithms.LastAxes(min(2, rank), rank)
+	} else if err != nil {
+		axes = algorithms.LastAxes(rank, rank)
+	}
+	if params.Real && len(axes) > 0 {
+		return axes[:len(axes)-1]
+	}
+	return axes
+}
+
+func (s *scene) subbands() picture.Picture {
+	const mostLevels = 5
+	row := s.rows[len(s.rows)-1]
+	s.rows = frame.Rows{row}
+	var attributes struct{ Rank int }
+	reread(row.Attributes, &attributes)
+	var levels []picture.Titled
+	for _, slot := range row.Signature().Arrays {
+		if slot.Kind == algorithms.Subbands && len(levels) < mostLevels && slot.Len() > 0 {
+			if a := s.output(row, slot.Name); a != nil {
+				levels = append(levels, picture.Titled{Title: slot.Name, Array: a})
+			}
+		}
+	}
+	if len(levels) == 0 {
+		return picture.Picture{}
+	}
+	rank := cmp.Or(attributes.Rank, 2)
+	if levels[0].Rank() <= rank {
+		rank = 1
+	}
+	return picture.Subbands(levels, rank)
+}
+
+// marked loads a case's keypoints, and the picture in which it found them.
+func (s *scene) marked(row *frame.Row) (picture.Marked, bool) {
+	keypoints := s.output(row, "")
+	if keypoints == nil || keypoints.Rank() != 2 || keypoints.Shape[1] < 2 {
+		return picture.Marked{}, false
+	}
+	backdrop := s.linked(row, row.Input)
+	if backdrop == nil {
+		return picture.Marked{}, false
+	}
+	return picture.Marked{Titled: *backdrop, Keypoints: keypoints, Planes: s.output(row, "planes")}, true
+}
+
+func (s *scene) keypoints() picture.Picture {
+	var pictures []picture.Marked
+	for _, row := range s.rows {
+		if marked, found := s.marked(row); found {
+			marked.Title = s.title(row)
+			pictures = append(pictures, marked)
+		}
+	}
+	if len(pictures) == 0 {
+		return picture.Picture{}
+	}
+	return picture.Keypoints(pictures)
+}
+
+func (s *scene) matches() picture.Picture {
+	row := s.rows[len(s.rows)/2]
+	s.rows = frame.Rows{row}
+	other := row.Operands["other"]
+	matches := s.output(row, "")
+	left, hasLeft := s.marked(row.Parent)
+	right, hasRight := s.marked(s.Linked(row, &other))
+	if matches == nil || !hasLeft || !hasRight {
+		return picture.Picture{}
+	}
+	return picture.Matches(left, right, matches)
+}

@@ -1,0 +1,121 @@
+package story
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/clexp/clexp/algorithms"
+	"github.com/clexp/clexp/internal/store"
+	"github.com/clexp/clexp/reports/internal/frame"
+)
+
+// widestSweep is the numeric column with the most values, and the latest of those; empty if none.
+func widestSweep(rows frame.Rows, columns []string) string {
+	widest, most := "", 2
+	for _, column := range columns {
+		if values := len(rows.Split(column)); values >= most && rows.Numeric(column) {
+			widest, most = column, values
+		}
+	}
+	return widest
+}
+
+func isVariant(column string) bool {
+	return column == "variant" || strings.HasSuffix(column, ".variant")
+}
+
+// asked reports whether the spec has a plot of its own that shows the same.
+func (t *teller) asked(plot store.Plot) bool {
+	return slices.ContainsFunc(t.Spec.Plots, func(p store.Plot) bool { return p.X == plot.X && p.Y == plot.Y })
+}
+
+func (t *teller) metricPlots(step store.Step, rows frame.Rows) {
+	axes := t.Axes(rows)
+	plot := store.Plot{X: widestSweep(rows, axes)}
+	if plot.X == "" {
+		settings := slices.DeleteFunc(slices.Clone(axes), func(column string) bool { return column == "device" || isVariant(column) })
+		if len(settings) > 0 {
+			plot.X = settings[len(settings)-1]
+		}
+	}
+	isError := step.Against == algorithms.ReferenceVariant
+	if isError && plot.X == "" && rows.Varies("variant") {
+		plot.X = "variant"
+	}
+	for _, metric := range step.Metrics {
+		plot.Y, plot.YScale, plot.Title = metric.Name, "", ""
+		if isError && metric.Better < 0 {
+			plot.YScale, plot.Title = "log", "Error against the reference"
+		}
+		if plot.X != "" && !t.asked(plot) {
+			t.suggest(rows, plot, step.Name, metric.Name)
+		}
+	}
+}
+
+// timePlots shows time against the sweep that costs most, and the variants side by side.
+func (t *teller) timePlots(rows frame.Rows) {
+	rows = rows.Having("kernel_ms")
+	axes := t.Axes(rows)
+	costly := slices.DeleteFunc(slices.Clone(axes), func(column string) bool {
+		return !isVariant(column) && column != "device" && !changesCost(rows, column, axes)
+	})
+	// A setting that costs nothing would only repeat each line, so it stays at its first value.
+	plot := store.Plot{X: widestSweep(rows, costly), Where: map[string][]any{}}
+	for _, column := range axes {
+		if !slices.Contains(costly, column) || isVariant(column) && column != "variant" {
+			rows = rows.Like(rows[0], column)
+			plot.Where[column] = []any{rows[0].Get(column).Text}
+		}
+	}
+	if len(rows) == 0 {
+		return
+	}
+	step := rows[0].Step
+	if plot.X != "" {
+		for _, y := range [][2]string{{"kernel_ms", "time"}, {"throughput", "throughput"}} {
+			if plot.Y = y[0]; !t.asked(plot) {
+				t.suggest(rows, plot, step, y[1])
+			}
+		}
+		last := slices.MaxFunc(rows, func(a, b *frame.Row) int { return cmp.Compare(a.Get(plot.X).Number, b.Get(plot.X).Number) })
+		rows, plot.Where[plot.X] = rows.Like(last, plot.X), []any{last.Get(plot.X).Text}
+	}
+	plot.X, plot.Y, plot.Kind, plot.By = "variant", "throughput", "bar", []string{"variant"}
+	if len(rows.Having("throughput")) == 0 {
+		plot.Y = "kernel_ms"
+	}
+	if others := frame.Without(t.Axes(rows), "variant", "device"); len(others) > 0 {
+		plot.X = others[len(others)-1]
+	}
+	if rows.Varies("variant") && !t.asked(plot) {
+		t.suggest(rows, plot, step, "variants")
+	}
+}
+
+// changesCost reports whether a column alone changes the declared work, or the time by more than noise would.
+func changesCost(rows frame.Rows, column string, axes []string) bool {
+	var ratios []float64
+	for _, group := range rows.Split(frame.Without(axes, column)...) {
+		var times []float64
+		for _, same := range group.Split(column) {
+			a, b := same[0].Timing, group[0].Timing
+			if a.Bytes != b.Bytes || a.Operations != b.Operations {
+				return true
+			}
+			times = append(times, same.Summarize("kernel_ms").Center)
+		}
+		ratios = append(ratios, slices.Max(times)/slices.Min(times))
+	}
+	slices.Sort(ratios)
+	return ratios[0] > 1.5 || ratios[len(ratios)/2] > 2
+}
+
+// timeOverview sets the steps side by side where none sweeps anything.
+func (t *teller) timeOverview() {
+	rows := finished(t.Frame).Having("kernel_ms")
+	if len(rows) > 0 && len(frame.Without(t.Axes(rows), "step", "dataset", "device")) == 0 && len(t.Spec.Plots) == 0 {
+		t.suggest(rows, store.Plot{X: "step", Y: "kernel_ms"}, "time")
+	}
+}
