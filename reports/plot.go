@@ -21,7 +21,7 @@ func ParsePlot(name string, table map[string]any) (store.Plot, error) {
 		"by": columnsInto(&plot.By), "facet": columnsInto(&plot.Facet),
 		"best": columnsInto(&plot.Best), "mean": columnsInto(&plot.Mean),
 		"kind":  choiceInto(&plot.Kind, "line", "bar", "dot", "scatter"),
-		"width": widthInto(&plot.Width), "where": filtersInto(&plot.Where),
+		"width": widthInto(&plot.Width), "where": filtersInto(&plot.Where), "baseline": filtersInto(&plot.Baseline),
 	}
 	for _, key := range slices.Sorted(maps.Keys(table)) {
 		read, known := readers[key]

@@ -70,6 +70,7 @@ func rootCommand() *cobra.Command {
 		initCommand(),
 		listCommand(),
 		planCommand(),
+		reportCommand(),
 		runCommand(),
 		versionCommand(),
 		workerCommand(),

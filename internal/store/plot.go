@@ -1,6 +1,6 @@
 package store
 
-// Plot is a [plot.NAME] table. X, Y, By, Facet, Best, Mean and the keys of Where name columns.
+// Plot is a [plot.NAME] table. X, Y, By, Facet, Best, Mean and the keys of Where and Baseline name columns.
 type Plot struct {
 	Name  string `json:"name"`
 	Title string `json:"title,omitempty"`
@@ -19,6 +19,8 @@ type Plot struct {
 	Mean []string `json:"mean,omitempty"`
 	// Where keeps the cases that have one of the listed values in each of its columns.
 	Where map[string][]any `json:"where,omitempty"`
+	// Baseline picks the points that are subtracted from the others, seed by seed.
+	Baseline map[string][]any `json:"baseline,omitempty"`
 	// XScale and YScale are linear or log; empty leaves the choice to the report.
 	XScale string `json:"x_scale,omitempty"`
 	YScale string `json:"y_scale,omitempty"`

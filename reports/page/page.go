@@ -9,6 +9,7 @@ import (
 	"html/template"
 	"io"
 	"reflect"
+	"regexp"
 	"sync"
 )
 
@@ -81,6 +82,8 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 	}).ParseFS(files, "page.html"))
 })
 
+var narrowSVG = regexp.MustCompile(`^<svg width="(1\d|2[0-4])\d(\.\d+)?pt"`) // under 250 points
+
 // placed is a block as the template sees it.
 type placed struct {
 	Block Block
@@ -91,6 +94,8 @@ type placed struct {
 	HTML    template.HTML
 	Numeric []int
 	Omitted int
+	// Narrow figures stand two abreast.
+	Narrow bool
 }
 
 // WriteHTML writes the page. Where it would grow too large, tables are cut and the last figures are
@@ -107,7 +112,7 @@ func (p *Page) WriteHTML(w io.Writer) error {
 		case Figure:
 			if start := bytes.Index(block.SVG, []byte("<svg")); start >= 0 && figureBytes+len(block.SVG) <= figureBudget {
 				figureBytes += len(block.SVG)
-				entry.HTML = template.HTML(block.SVG[start:])
+				entry.HTML, entry.Narrow = template.HTML(block.SVG[start:]), narrowSVG.Match(block.SVG[start:])
 			}
 		case Table:
 			shown := min(len(block.Rows), rowLimit)

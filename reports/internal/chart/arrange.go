@@ -46,7 +46,7 @@ func (b *builder) figure() *figure.Chart {
 		for _, rows := range rows.Split(by...) {
 			series := figure.Series{Style: styles[rows[0].KeyOf(by...)], Points: b.place(rows, chart.X)}
 			if !slices.Equal(by, []string{b.X}) {
-				series.Label = rows[0].Label(by...)
+				series.Label = b.label(rows[0], by)
 			}
 			panel.Series = append(panel.Series, series)
 		}
@@ -94,26 +94,35 @@ func (b *builder) kind(chart *figure.Chart) figure.Kind {
 	return figure.Dot
 }
 
-// styles gives each value of the first column a hue, and each of the others a dash, if there are
-// enough of both.
+// styles gives each of the series that the plot names a hue, and their further divisions a dash each.
+// Series that form a full grid have a hue for each value of the first column. Failing both, all take turns.
 func (b *builder) styles(by []string) map[string]figure.Style {
 	styles := map[string]figure.Style{}
-	for i, rows := range b.rows.Split(by...) {
-		styles[rows[0].KeyOf(by...)] = figure.Style{Hue: i % figure.Hues, Dash: i / figure.Hues}
+	hueColumns := b.By
+	isGrid := len(by) > 1 && len(b.rows.Split(by...)) == len(b.rows.Split(by[0]))*len(b.rows.Split(by[1:]...))
+	if isGrid && (len(b.By) == 0 || len(b.By) == len(by)) {
+		hueColumns = by[:1]
 	}
-	if len(by) < 2 {
-		return styles
-	}
-	hues, dashes := b.rows.Split(by[0]), b.rows.Split(by[1:]...)
-	if len(hues) == 1 || len(hues) > figure.Hues || len(dashes) > figure.Dashes || len(hues)*len(dashes) > len(styles) {
-		return styles
-	}
+	hues, isEnough := b.rows.Split(hueColumns...), true
 	for hue, rows := range hues {
-		for dash, others := range dashes {
-			styles[rows[0].KeyOf(by[0])+others[0].KeyOf(by[1:]...)] = figure.Style{Hue: hue, Dash: dash}
+		for dash, series := range rows.Split(by...) {
+			styles[series[0].KeyOf(by...)], isEnough = figure.Style{Hue: hue, Dash: dash}, isEnough && dash < figure.Dashes
+		}
+	}
+	if !isEnough || len(hues) == 1 || len(hues) > figure.Hues {
+		for i, series := range b.rows.Split(by...) {
+			styles[series[0].KeyOf(by...)] = figure.Style{Hue: i % figure.Hues, Dash: i / figure.Hues}
 		}
 	}
 	return styles
+}
+
+// label leaves out the variant of a step that has only one.
+func (b *builder) label(row *frame.Row, by []string) string {
+	if slices.Contains(by, "step") && !b.rows.Like(row, "step").Varies("variant") {
+		by = frame.Without(by, "variant")
+	}
+	return row.Label(by...)
 }
 
 func (b *builder) place(rows frame.Rows, x figure.Axis) []figure.Point {
@@ -183,5 +192,5 @@ func (b *builder) yAxis() figure.Axis {
 		wideRange = 100
 	}
 	wide := len(sizes) > 0 && slices.Min(sizes) > 0 && slices.Max(sizes) >= wideRange*slices.Min(sizes) && (!hasZero || b.y.Better < 0)
-	return figure.Axis{Label: cmp.Or(b.YLabel, b.y.Label()), Log: b.YScale == "log" || b.YScale == "" && b.Kind != "bar" && wide}
+	return figure.Axis{Label: cmp.Or(b.YLabel, b.y.Label()), FromZero: b.y.Timed, Log: b.YScale == "log" || b.YScale == "" && b.Kind != "bar" && wide}
 }

@@ -21,13 +21,15 @@ type Chart struct {
 	Caption string
 	// Data has every point, those left out of the figure too.
 	Data page.Table
+	// Rows has a case for each point that is drawn.
+	Rows frame.Rows
 }
 
-// point is one estimate, and a row that stands for the cases behind it.
+// point is one estimate, and the cases behind it.
 type point struct {
-	*frame.Row
-	x float64
-	y frame.Summary
+	cases frame.Rows
+	x     float64
+	y     frame.Summary
 }
 
 // builder holds a plot while what it leaves open is decided.
@@ -47,21 +49,19 @@ type builder struct {
 // Build draws on those of the finished rows that pass the plot's filters. Whatever else varies among
 // them makes further series or panels: nothing but the seed is averaged over unasked.
 func Build(f *frame.Frame, rows frame.Rows, plot store.Plot) Chart {
-	b := &builder{Plot: plot, frame: f, rows: rows}
+	b := &builder{Plot: plot, frame: f}
 	b.x, b.xMeasured = f.Measure(plot.X)
 	b.y, _ = f.Measure(plot.Y)
-	for _, column := range slices.Sorted(maps.Keys(plot.Where)) {
-		b.rows = matching(b.rows, column, plot.Where[column])
-	}
-	b.rows = b.rows.Having(plot.X).Having(plot.Y)
+	b.rows = filtered(rows, plot.Where).Having(plot.X).Having(plot.Y)
 	if len(b.rows) == 0 {
 		return Chart{Caption: fmt.Sprintf("The plot %q is empty: no finished case passes its filters and has both %s and %s.", plot.Name, plot.X, plot.Y)}
 	}
 	b.findKeys()
 	b.dropRepeats()
 	b.estimate()
-	data := b.data()
-	return Chart{Figure: b.figure(), Caption: b.caption(), Data: data}
+	b.subtractBaseline()
+	data, drawn := b.data(), b.figure()
+	return Chart{Figure: drawn, Caption: b.caption(), Data: data, Rows: b.rows}
 }
 
 func (b *builder) findKeys() {
@@ -111,16 +111,45 @@ func (b *builder) estimate() {
 	for _, group := range groups {
 		var best point
 		for _, rival := range group.Split(b.Best...) {
-			candidate := point{Row: rival[0], x: rival[0].Get(b.X).Number, y: b.summarize(rival, b.Y)}
+			candidate := point{cases: rival, x: rival[0].Get(b.X).Number, y: b.summarize(rival, b.Y)}
 			if b.xMeasured {
 				candidate.x = b.summarize(rival, b.X).Center
 			}
-			if best.Row == nil || b.y.Beats(candidate.y.Center, best.y.Center) {
+			if best.cases == nil || b.y.Beats(candidate.y.Center, best.y.Center) {
 				best = candidate
 			}
 		}
-		b.rows, b.points[best.Row] = append(b.rows, best.Row), best
+		b.rows, b.points[best.cases[0]] = append(b.rows, best.cases[0]), best
 	}
+}
+
+// subtractBaseline turns each point into its paired difference from the baseline point under the same
+// conditions, and drops the points that have none.
+func (b *builder) subtractBaseline() {
+	baselines := filtered(b.rows, b.Baseline)
+	if len(b.Baseline) == 0 || len(baselines) == 0 {
+		return
+	}
+	names := slices.Sorted(maps.Keys(b.Baseline))
+	conditions := slices.DeleteFunc(frame.Without(b.keys, names...), func(column string) bool {
+		isOwn := column == "variant" || column == "algorithm" || !b.rows.SharedByAll(column)
+		return isOwn && b.rows.Varies("step")
+	})
+	bases := map[string]point{}
+	for _, rows := range baselines.Split(conditions...) {
+		bases[rows[0].KeyOf(conditions...)] = b.points[rows[0]]
+	}
+	if slices.Contains(names, "step") {
+		names = slices.Insert(frame.Without(names, "step"), 0, "step")
+	}
+	b.remarks = slices.Insert(b.remarks, 0, "Differences from "+baselines[0].Label(names...)+" are paired over cases that saw the same noise.")
+	b.y.Title += " difference"
+	b.rows = b.rows.Filter(func(r *frame.Row) bool {
+		p := b.points[r]
+		p.y = p.cases.Minus(bases[r.KeyOf(conditions...)].cases, b.Y, b.Mean...)
+		b.points[r] = p
+		return p.y.N > 0
+	})
 }
 
 func (b *builder) summarize(rows frame.Rows, column string) frame.Summary {
@@ -155,11 +184,8 @@ func (b *builder) caption() string {
 	if !b.xMeasured && !b.rows.Numeric(b.X) {
 		subject = b.y.Title + " by " + b.x.Title
 	}
-	shared := []string{"step", "dataset"}
-	if b.x.Timed || b.y.Timed {
-		shared = append(shared, "device")
-	}
-	shared = slices.DeleteFunc(append(shared, slices.Sorted(maps.Keys(b.Where))...), func(column string) bool {
+	shared := append([]string{"step", "dataset"}, frame.Without(slices.Sorted(maps.Keys(b.Where)), "step", "dataset", "device")...)
+	shared = slices.DeleteFunc(shared, func(column string) bool {
 		return b.rows.Varies(column) || slices.Contains(b.Mean, column) || slices.Contains(b.Best, column)
 	})
 	if b.y.Timed {
@@ -177,6 +203,9 @@ func (b *builder) caption() string {
 	}
 	if len(b.Best) > 0 {
 		sentences = append(sentences, "Each point has the best "+strings.Join(b.Best, " and ")+".")
+	}
+	if (b.x.Timed || b.y.Timed) && len(b.rows) > 0 && !b.rows.Varies("device") {
+		b.remarks = append(b.remarks, "Timed on "+b.rows[0].Device+".")
 	}
 	return strings.Join(slices.Concat(sentences, b.statistic(), b.remarks), " ")
 }

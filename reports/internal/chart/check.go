@@ -25,6 +25,8 @@ func Check(f *frame.Frame, plot store.Plot) error {
 		return algorithms.ParamErrorf("best", "no value of %s is better than another; pick values with where", plot.Y)
 	case slices.Contains(plot.Mean, "device") && (x.Timed || y.Timed):
 		return algorithms.ParamErrorf("mean", "times from different devices are never pooled; move \"device\" to by or facet")
+	case len(plot.Baseline) > 0 && y.Timed:
+		return algorithms.ParamErrorf("baseline", "only metrics have paired differences; for times, plot y = \"speedup\"")
 	case xMeasured && (plot.Kind == "bar" || plot.Kind == "dot"):
 		return algorithms.ParamErrorf("kind", "%s is measured, so it has no categories; use \"scatter\" or \"line\"", plot.X)
 	}
@@ -39,7 +41,8 @@ func checkColumns(f *frame.Frame, plot store.Plot) error {
 		columns []string
 	}{
 		{"x", []string{plot.X}}, {"y", []string{plot.Y}}, {"by", plot.By}, {"facet", plot.Facet},
-		{"best", plot.Best}, {"mean", plot.Mean}, {"where", slices.Sorted(maps.Keys(plot.Where))},
+		{"best", plot.Best}, {"mean", plot.Mean},
+		{"where", slices.Sorted(maps.Keys(plot.Where))}, {"baseline", slices.Sorted(maps.Keys(plot.Baseline))},
 	} {
 		for _, column := range use.columns {
 			_, measured := f.Measure(column)
@@ -72,28 +75,38 @@ func columnRemedy(column string, known []string) string {
 }
 
 func checkCases(f *frame.Frame, plot store.Plot) error {
-	rows := f.Rows
-	for _, column := range slices.Sorted(maps.Keys(plot.Where)) {
-		if column == "device" || column == "elements" {
-			continue // known only once the cases have run
-		}
-		whole := frame.ValueOf(column, plot.Where[column]).Text
-		isOneValue := slices.ContainsFunc(f.Rows, func(r *frame.Row) bool { return r.Get(column).Text == whole })
-		for _, wanted := range plot.Where[column] {
-			if !isOneValue && len(matching(f.Rows, column, []any{wanted})) == 0 {
-				text := frame.ValueOf(column, wanted).Text
-				return algorithms.ParamErrorf("where", "no case has %s = %s; %s", column, text, suggest.Remedy(text, valuesOf(f.Rows, column)))
-			}
-		}
-		if rows = matching(rows, column, plot.Where[column]); len(rows) == 0 {
-			return algorithms.ParamErrorf("where", "no case passes all the filters; loosen that on %s", column)
-		}
+	rows, err := checkFilters(f.Rows, "where", plot.Where)
+	if err != nil {
+		return err
 	}
 	rows = rows.Filter(func(r *frame.Row) bool { return willHave(f, r, plot.X) && willHave(f, r, plot.Y) })
 	if len(rows) == 0 {
 		return algorithms.ParamErrorf("y", "no case has both %s and %s; take x from the step that has %[2]s, or from one before it", plot.X, plot.Y)
 	}
-	return nil
+	_, err = checkFilters(rows, "baseline", plot.Baseline)
+	return err
+}
+
+// checkFilters refuses a value that no row has, and gives the rows that pass.
+func checkFilters(all frame.Rows, key string, filters map[string][]any) (frame.Rows, error) {
+	rows := all
+	for _, column := range slices.Sorted(maps.Keys(filters)) {
+		if column == "device" || column == "elements" {
+			continue // known only once the cases have run
+		}
+		whole := frame.ValueOf(column, filters[column]).Text
+		isOneValue := slices.ContainsFunc(all, func(r *frame.Row) bool { return r.Get(column).Text == whole })
+		for _, wanted := range filters[column] {
+			if !isOneValue && len(matching(all, column, []any{wanted})) == 0 {
+				text := frame.ValueOf(column, wanted).Text
+				return nil, algorithms.ParamErrorf(key, "no case has %s = %s; %s", column, text, suggest.Remedy(text, valuesOf(all, column)))
+			}
+		}
+		if rows = matching(rows, column, filters[column]); len(rows) == 0 {
+			return nil, algorithms.ParamErrorf(key, "no case has all these values at once; loosen %s", column)
+		}
+	}
+	return rows, nil
 }
 
 func willHave(f *frame.Frame, row *frame.Row, column string) bool {
@@ -112,6 +125,13 @@ func valuesOf(rows frame.Rows, column string) []string {
 		texts = append(texts, group[0].Get(column).Text)
 	}
 	return texts[:min(len(texts), 20)]
+}
+
+func filtered(rows frame.Rows, filters map[string][]any) frame.Rows {
+	for column, wanted := range filters {
+		rows = matching(rows, column, wanted)
+	}
+	return rows
 }
 
 // matching keeps the rows that have one of the wanted values. A dataset's name stands for all its

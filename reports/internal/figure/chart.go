@@ -37,6 +37,8 @@ type Axis struct {
 	Label string
 	// Log gives way to a linear scale if a value is negative or none is positive.
 	Log bool
+	// FromZero makes a linear y axis include 0.
+	FromZero bool
 	// Ticks, in rising order, replace those of the scale.
 	Ticks []plot.Tick
 	// Categories says that the values are 0, 1, 2 and so on, and that Ticks names them.
@@ -64,6 +66,9 @@ type Point struct {
 	Label           string
 }
 
+// ColumnInches is the width of one column of a paper that has two.
+const ColumnInches = 3.4
+
 const panelGap = 10
 
 func (chart *Chart) width() vg.Length {
@@ -73,7 +78,10 @@ func (chart *Chart) width() vg.Length {
 	case len(chart.Panels) > 1 || chart.Kind == Trace || chart.Kind == Bar && chart.slots()*len(chart.X.Ticks) > 10:
 		return textWidth
 	}
-	return 4.8 * vg.Inch
+	if len(chart.Panels[0].Series) > 6 || chart.Kind == Bar && chart.slots()*len(chart.X.Ticks) > 6 {
+		return 4.8 * vg.Inch
+	}
+	return ColumnInches * vg.Inch
 }
 
 func (chart *Chart) grid() (rows, columns int) {
@@ -93,7 +101,7 @@ func (chart *Chart) dataWidth() vg.Length {
 
 func (chart *Chart) size() vg.Point {
 	rows, _ := chart.grid()
-	panel := min(max(0.6*chart.dataWidth(), 105), 160) + 34
+	panel := min(max(0.66*chart.dataWidth(), 105), 160) + 34
 	if len(chart.Panels) > 1 {
 		panel += lineSpace + panelGap
 	}
@@ -182,7 +190,7 @@ func (chart *Chart) yScale(panels ...Panel) scale {
 	for _, panel := range panels {
 		values = append(values, panel.Rules...)
 	}
-	s := newScale(values, ends, chart.Y.Log, chart.Kind == Bar || chart.RuleLabel != "")
+	s := newScale(values, ends, chart.Y.Log, chart.Kind == Bar || chart.Y.FromZero)
 	if chart.Kind == Bar {
 		s.max += 0.05 * (s.max - s.min) // for the labels
 		if s.log && !s.hasZero {

@@ -37,6 +37,8 @@ type Tile struct {
 	Width, Height int
 	Rings         []Ring
 	Ties          []Tie
+	// Frame outlines a part, unless it is empty.
+	Frame image.Rectangle
 }
 
 // Ring marks a point. With a Radius it has that size, and a spoke at Degrees clockwise from the x axis.
@@ -49,6 +51,7 @@ const (
 	tileGap    = 4
 	barRoom    = 52
 	maxTile    = 2.6 * vg.Inch
+	maxHeight  = 4.5 * vg.Inch
 	titleLines = 3
 )
 
@@ -69,7 +72,7 @@ func (g Gallery) layout() (left, right, tile vg.Length, columns int) {
 			}
 		}
 	}
-	return left, right, min(maxTile*widest, (textWidth-2*margin-left-right+tileGap)/vg.Length(columns)-tileGap), columns
+	return left, right, min(maxTile*widest, max(maxHeight/vg.Length(len(g)), 0.9*vg.Inch)*widest, (textWidth-2*margin-left-right+tileGap)/vg.Length(columns)-tileGap), columns
 }
 
 // aspect is height over width. Slivers are stretched.
@@ -100,8 +103,6 @@ func (g Gallery) size() vg.Point {
 func (g Gallery) draw(c draw.Canvas) {
 	left, right, width, _ := g.layout()
 	top := c.Max.Y
-	upright := aligned(labelFont, draw.XCenter, draw.YBottom)
-	upright.Rotation = math.Pi / 2
 	for _, strip := range g {
 		titles, pictures := strip.heights(width)
 		top -= titles
@@ -110,15 +111,18 @@ func (g Gallery) draw(c draw.Canvas) {
 				tile.draw(c, vg.Rectangle{Min: vg.Point{X: x, Y: top - width*tile.aspect()}, Max: vg.Point{X: x + width, Y: top}})
 			}
 		}
-		c.FillText(upright, vg.Point{X: c.Min.X + 8, Y: top - pictures/2}, fit(upright, strip.Label, pictures))
+		upright(c, strip.Label, vg.Point{X: c.Min.X + 8, Y: top - pictures/2}, pictures)
 		if x := c.Max.X - right + tileGap + 1; strip.Bar != nil {
 			strip.Bar.draw(c, vg.Rectangle{Min: vg.Point{X: x, Y: top - pictures}, Max: vg.Point{X: x + 6, Y: top}})
-			upright := upright
-			upright.Font = tickFont.Font
-			c.FillText(upright, vg.Point{X: c.Max.X, Y: top - pictures/2}, fit(upright, strip.Bar.Label, pictures))
 		}
 		top -= pictures + tileGap
 	}
+}
+
+func upright(c draw.Canvas, label string, at vg.Point, room vg.Length) {
+	style := aligned(tickFont, draw.XCenter, draw.YBottom)
+	style.Rotation = math.Pi / 2
+	c.FillText(style, at, fit(style, label, room))
 }
 
 var markColors = []color.RGBA{{0xff, 0xd4, 0x1f, 0xff}, {0x56, 0xc8, 0xff, 0xff}, {0xff, 0x7a, 0x2e, 0xff}, {0x2e, 0xe0, 0xa8, 0xff}}
@@ -134,6 +138,11 @@ func (t Tile) draw(c draw.Canvas, r vg.Rectangle) {
 	pixel := vg.Point{X: r.Size().X / vg.Length(t.Width), Y: r.Size().Y / vg.Length(t.Height)}
 	place := func(ring Ring) vg.Point {
 		return vg.Point{X: r.Min.X + vg.Length(ring.X+0.5)*pixel.X, Y: r.Max.Y - vg.Length(ring.Y+0.5)*pixel.Y}
+	}
+	if f := t.Frame; !f.Empty() {
+		outline(c, markColors[0], 0.7, corners(vg.Rectangle{
+			Min: place(Ring{X: float64(f.Min.X), Y: float64(f.Min.Y)}), Max: place(Ring{X: float64(f.Max.X - 1), Y: float64(f.Max.Y - 1)}),
+		}))
 	}
 	inside := draw.Canvas{Canvas: c.Canvas, Rectangle: r}
 	for _, ring := range t.Rings {
@@ -159,9 +168,12 @@ func (b *ColorBar) draw(c draw.Canvas, r vg.Rectangle) {
 	}
 	c.DrawImage(r, ramp)
 	outline(c, ink, 0.4, corners(r))
+	widest := vg.Length(0)
 	for _, tick := range evenTicks(b.Low, b.High, min(4, 2+int(r.Size().Y/50))) {
 		y := r.Min.Y + r.Size().Y*vg.Length((tick.Value-b.Low)/(b.High-b.Low))
 		c.StrokeLine2(draw.LineStyle{Color: ink, Width: 0.4}, r.Max.X, y, r.Max.X+2, y)
 		c.FillText(aligned(tickFont, draw.XLeft, draw.YBottom), vg.Point{X: r.Max.X + 3.5, Y: min(max(y-2.7, r.Min.Y-1), r.Max.Y-5)}, tick.Label)
+		widest = max(widest, tickFont.Width(tick.Label))
 	}
+	upright(c, b.Label, vg.Point{X: min(r.Max.X+widest+14, c.Max.X), Y: (r.Min.Y + r.Max.Y) / 2}, r.Size().Y)
 }

@@ -183,8 +183,8 @@ func (r *Row) elements() Value {
 	return Value{}
 }
 
-// Chance identifies the random numbers that the case has seen: cases that agree on it can be paired.
-func (r *Row) Chance() string {
+// chance identifies the random numbers that the case has seen: cases that agree on it can be paired.
+func (r *Row) chance() string {
 	for row := r; row != nil; row = row.Parent {
 		if row.Key != nil {
 			return strconv.FormatUint(*row.Key, 10)

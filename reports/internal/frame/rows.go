@@ -75,6 +75,11 @@ func (rows Rows) Numeric(column string) bool {
 	return !slices.ContainsFunc(rows, func(r *Row) bool { return !r.Get(column).Numeric })
 }
 
+// SharedByAll reports whether some rows of every step have the column.
+func (rows Rows) SharedByAll(column string) bool {
+	return len(rows.Having(column).Split("step")) == len(rows.Split("step"))
+}
+
 // Telling keeps each candidate that tells apart rows which the given columns and the earlier
 // candidates do not.
 func (rows Rows) Telling(given, candidates []string) []string {

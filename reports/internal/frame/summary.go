@@ -100,6 +100,22 @@ func Mean(values []float64) Summary {
 	return Summary{s.Center, s.Lo, s.Hi, len(values)}
 }
 
+// Minus is the mean difference from the other rows, each row paired with the one that saw the same
+// noise and agrees in the given columns. Its N is 0 if there is no such pair.
+func (rows Rows) Minus(others Rows, metric string, columns ...string) Summary {
+	scores := map[string]float64{}
+	for _, row := range others {
+		scores[row.KeyOf(columns...)+row.chance()] = row.Get(metric).Number
+	}
+	var differences []float64
+	for _, row := range rows {
+		if score, paired := scores[row.KeyOf(columns...)+row.chance()]; paired {
+			differences = append(differences, row.Get(metric).Number-score)
+		}
+	}
+	return Mean(differences)
+}
+
 // Spread is the distance from the centre to the further end of the interval.
 func (s Summary) Spread() float64 {
 	if s.High > s.Low {
@@ -121,7 +137,7 @@ func (s Summary) String() string {
 	if size < 1e-4 || size >= 1e9 {
 		return Round(s.Center, 3) + " ± " + Round(spread, 2)
 	}
-	places := max(0, 3-int(math.Floor(math.Log10(size))))
+	places := max(0, min(3-int(math.Floor(math.Log10(size))), 1-int(math.Floor(math.Log10(spread)))))
 	// An interval is rounded up, so that a narrow one does not read as none.
 	scale := math.Pow10(places)
 	return strconv.FormatFloat(s.Center, 'f', places, 64) + " ± " + strconv.FormatFloat(math.Ceil(spread*scale)/scale, 'f', places, 64)

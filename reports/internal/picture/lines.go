@@ -72,7 +72,7 @@ func Draws(arrays []Titled) Picture {
 	}
 	chart := lines("value", "share of the draws (%)", panels...)
 	if len(panels) == 1 {
-		chart.Inches = 4.8
+		chart.Inches = figure.ColumnInches
 	}
 	return Picture{chart, fmt.Sprintf("Histograms of %d draws in %d bins.", min(arrays[0].Len(), most), bins)}
 }

@@ -2,7 +2,6 @@
 package picture
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/clexp/clexp/array"
@@ -41,7 +40,7 @@ func titles(arrays []Titled) []string {
 }
 
 // Samples shows signals, pictures or volumes on one scale, after the context from which they were
-// made. If there is a base, the differences of the outputs from it follow.
+// made. If there is a base, a detail and the differences of the outputs from the base follow.
 func Samples(context, outputs []Titled, base *Titled) Picture {
 	model := outputs[0]
 	unlike := func(a Titled) bool {
@@ -57,18 +56,21 @@ func Samples(context, outputs []Titled, base *Titled) Picture {
 	bar := barFor(valueName(model), greys, outliers, slices.Concat(rows...)...)
 	views := viewsOf(model.Shape, model.Color)
 	gallery, key := stack(views, titles(all), rows, bar, mean), "All are on one scale."
-	if front := rows[0][len(context)]; len(views) == 1 && min(front.width, front.height) >= 3*detailSide && len(all) > 1 {
+	if base == nil {
+		return Picture{gallery, key}
+	}
+	if first := rows[0][0]; len(views) == 1 && min(first.width, first.height) >= 3*detailSide && !slices.ContainsFunc(all, func(a Titled) bool { return !slices.Equal(a.Shape, model.Shape) }) {
+		square := first.busiest(detailSide)
 		var details []plane
 		for _, p := range rows[0] {
-			details = append(details, p.centre(detailSide))
+			details = append(details, p.crop(square))
 		}
-		detail := strip(fmt.Sprintf("middle %d×%d", detailSide, detailSide), nil, details, bar, mean)
-		detail.Bar = nil
-		gallery = append(gallery, detail)
+		gallery = append(gallery, strip("detail", nil, details, bar, mean))
+		gallery[0].Tiles[0].Frame, gallery[1].Bar = square, nil
 	}
 	differences, compared := make([]plane, len(all)), false
 	for i, output := range outputs {
-		if base != nil && slices.Equal(base.Shape, output.Shape) {
+		if slices.Equal(base.Shape, output.Shape) {
 			differences[len(context)+i], compared = viewsOf(output.Shape, output.Color)[0].difference(output.Array, base.Array), true
 		}
 	}

@@ -2,6 +2,7 @@ package picture
 
 import (
 	"fmt"
+	"image"
 	"math"
 	"math/cmplx"
 
@@ -166,11 +167,27 @@ func (p plane) resized(limit int, pool pooling) plane {
 	})
 }
 
-// centre is the middle of a plane, at most side wide and high.
-func (p plane) centre(side int) plane {
-	width, height := min(side, p.width), min(side, p.height)
-	corner := (p.height-height)/2*p.width + (p.width-width)/2
-	return p.remade(width, height, func(c []float64, x, y int) float64 { return c[corner+y*p.width+x] })
+// busiest finds the square that has the most contrast. It lies on a grid, and inside the plane.
+func (p plane) busiest(side int) image.Rectangle {
+	var best image.Rectangle
+	most := -1.0
+	for top := 0; top+side <= p.height; top += max(side/2, p.height/16) {
+		for left := 0; left+side <= p.width; left += max(side/2, p.width/16) {
+			square := image.Rect(left, top, left+side, top+side)
+			coarse, edges := p.crop(square).resized(side/4, mean), 0.0
+			for i, values := coarse.width+1, coarse.channels[0]; i < len(values); i++ {
+				edges += math.Abs(values[i]-values[i-1]) + math.Abs(values[i]-values[i-coarse.width])
+			}
+			if edges > most || best.Empty() {
+				best, most = square, edges
+			}
+		}
+	}
+	return best
+}
+
+func (p plane) crop(r image.Rectangle) plane {
+	return p.remade(r.Dx(), r.Dy(), func(c []float64, x, y int) float64 { return c[(r.Min.Y+y)*p.width+r.Min.X+x] })
 }
 
 // minus gives the differences of real elements, and their magnitudes if either array is complex.

@@ -3,7 +3,6 @@ package story
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -56,7 +55,7 @@ func newContest(f *frame.Frame, metric frame.Measure, rows frame.Rows) contest {
 	var own, shared []string
 	for _, column := range slices.Concat([]string{"dataset", "device"}, f.Settings) {
 		isOwn := !severalSteps && strings.HasPrefix(column, rows[0].Step+".")
-		if isVariant(column) || isOwn || !sharedByAll(rows, column) {
+		if isVariant(column) || isOwn || !rows.SharedByAll(column) {
 			own = append(own, column)
 		} else {
 			shared = append(shared, column)
@@ -78,11 +77,6 @@ func newContest(f *frame.Frame, metric frame.Measure, rows frame.Rows) contest {
 		c.rounds = append(c.rounds, c.rank(rows))
 	}
 	return c
-}
-
-// sharedByAll reports whether some rows of every step have the column.
-func sharedByAll(rows frame.Rows, column string) bool {
-	return len(rows.Having(column).Split("step")) == len(rows.Split("step"))
 }
 
 func devicesAlike(rows frame.Rows, metric string) bool {
@@ -113,19 +107,13 @@ func (c contest) rank(rows frame.Rows) []entrant {
 	return ranking
 }
 
-// pairedDifference is a's score less b's, seed by seed. Its N is 0 unless they saw the same noise.
-func pairedDifference(a, b entrant, metric string) frame.Summary {
-	scores := map[string]float64{}
-	for _, row := range b.rows {
-		scores[row.Chance()] = row.Get(metric).Number
+// name reads like "denoise (method = soft)".
+func (c contest) name(e entrant) string {
+	step, settings, _ := strings.Cut(e.rows[0].Label(c.methods...), ", ")
+	if settings == "" {
+		return step
 	}
-	var differences []float64
-	for _, row := range a.rows {
-		if score, paired := scores[row.Chance()]; paired {
-			differences = append(differences, row.Get(metric).Number-score)
-		}
-	}
-	return frame.Mean(differences)
+	return step + " (" + settings + ")"
 }
 
 // setting names an entrant's best values.
@@ -153,12 +141,12 @@ func (c contest) table() page.Table {
 			for _, column := range c.conditions {
 				cells = append(cells, e.rows[0].Get(column).Cell())
 			}
-			if cells = append(cells, page.Cell{Text: e.rows[0].Label(c.methods...)}); hasSettings {
+			if cells = append(cells, page.Cell{Text: c.name(e)}); hasSettings {
 				cells = append(cells, page.Cell{Text: c.setting(e)})
 			}
 			var difference frame.Summary
 			if place > 0 {
-				difference = pairedDifference(e, ranking[0], c.metric.Name)
+				difference = e.rows.Minus(ranking[0].rows, c.metric.Name)
 			}
 			table.Rows = append(table.Rows, append(cells,
 				e.score.Cell(e.score.String()), difference.Cell(difference.String()), measureCell("kernel_ms", e.rows.Summarize("kernel_ms"))))
@@ -167,49 +155,71 @@ func (c contest) table() page.Table {
 	return table
 }
 
-// contest adds a contest's plot and table and, for the first, quality against time.
+// contest adds a contest's plots and table. Paired differences and quality against time are drawn
+// only for the first.
 func (t *teller) contest(c contest, isFirst bool) {
 	plot := store.Plot{X: widestSweep(c.rows, c.conditions), Y: c.metric.Name, By: c.methods, Best: slices.DeleteFunc(slices.Clone(c.tuned), isVariant)}
 	if plot.X == "" {
 		plot.X, plot.By = "step", c.methods[1:]
 	}
-	if c.rows.Varies("step") && !t.asked(plot) {
+	if c.rows.Varies("step") {
 		t.suggest(c.rows, plot, c.metric.Name)
+	}
+	if leader := c.leader()[0]; isFirst && c.hasRivals() && leader.score.N > 1 {
+		plot.Baseline = map[string][]any{}
+		for _, column := range c.methods {
+			if value := leader.rows[0].Get(column); !value.Missing() {
+				plot.Baseline[column] = []any{value.Text}
+			}
+		}
+		t.suggest(c.rows, plot, c.metric.Name, "paired")
+	}
+	if isFirst && (c.hasRivals() || len(c.tuned) > 0) {
+		tradeOff := store.Plot{Title: "Quality against time", X: "kernel_ms", Y: c.metric.Name, By: c.methods, Facet: c.conditions}
+		t.suggest(c.rows, tradeOff, c.metric.Name, "against-time")
 	}
 	if c.hasRivals() {
 		t.table(c.table(), c.metric.Name, "ranking")
 	}
-	tradeOff := store.Plot{Title: "Quality against time", X: "kernel_ms", Y: c.metric.Name, By: c.methods, Facet: c.conditions}
-	if isFirst && (c.hasRivals() || len(c.tuned) > 0) && !t.asked(tradeOff) {
-		t.suggest(c.rows, tradeOff, c.metric.Name, "against-time")
-	}
 }
 
-// finding says which method wins most often.
-func (c contest) finding() page.Finding {
+// wins counts the conditions under which each method leads.
+func (c contest) wins() map[string]int {
 	wins := map[string]int{}
-	top := c.rounds[0]
 	for _, ranking := range c.rounds {
-		winner := ranking[0].rows[0].KeyOf(c.methods...)
-		if wins[winner]++; wins[winner] > wins[top[0].rows[0].KeyOf(c.methods...)] {
-			top = ranking
-		}
+		wins[c.name(ranking[0])]++
 	}
-	winner, unit := top[0], strings.TrimRight(" "+c.metric.Unit, " ")
-	text := winner.rows[0].Label(c.methods...)
+	return wins
+}
+
+// leader gives the first ranking that is led by the method that wins most often.
+func (c contest) leader() []entrant {
+	wins := c.wins()
+	return slices.MaxFunc(c.rounds, func(a, b []entrant) int { return wins[c.name(a[0])] - wins[c.name(b[0])] })
+}
+
+func (c contest) finding() page.Finding {
+	ranking, unit := c.leader(), strings.TrimRight(" "+c.metric.Unit, " ")
+	winner := ranking[0]
+	text, condition := c.name(winner), winner.rows[0].Label(c.conditions...)
 	if len(c.rounds) > 1 && c.hasRivals() {
-		text += fmt.Sprintf(" leads under %d of %d conditions. For %s it", wins[winner.rows[0].KeyOf(c.methods...)], len(c.rounds), winner.rows[0].Label(c.conditions...))
+		text += fmt.Sprintf(" leads under %d of %d conditions. For %s it", c.wins()[text], len(c.rounds), condition)
 	} else if len(c.rounds) > 1 {
-		text = "For " + winner.rows[0].Label(c.conditions...) + ", " + text
+		text = "For " + condition + ", " + text
 	}
 	text += " scores " + winner.score.String() + unit
 	if setting := c.setting(winner); setting != "" {
 		text += " at " + setting
 	}
-	if len(top) > 1 {
-		if lead := pairedDifference(winner, top[1], c.metric.Name); lead.N > 0 {
-			lead.Center, lead.Low, lead.High = math.Abs(lead.Center), math.Abs(lead.Center)-lead.Spread(), math.Abs(lead.Center)+lead.Spread()
-			text += fmt.Sprintf(", %s%s ahead of %s", lead, unit, top[1].rows[0].Label(c.methods...))
+	if len(ranking) > 1 {
+		ahead, behind := winner.rows, ranking[1].rows
+		if c.metric.Better < 0 {
+			ahead, behind = behind, ahead
+		}
+		if lead := ahead.Minus(behind, c.metric.Name); lead.N > 0 && lead.Low > 0 {
+			text += fmt.Sprintf(", %s%s ahead of %s", lead, unit, c.name(ranking[1]))
+		} else if lead.N > 0 {
+			text += ", not clearly ahead of " + c.name(ranking[1])
 		}
 	}
 	return page.Finding{Topic: "Best " + c.metric.Title, Text: text + "."}

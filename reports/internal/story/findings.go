@@ -30,7 +30,7 @@ func fastestVariants(f *frame.Frame) page.List {
 			if len(f.Devices) > 1 {
 				text = "On " + rows[0].Device + ", " + text
 			}
-			list = append(list, page.Finding{Topic: "Fastest " + rows[0].Step, Text: text})
+			list = append(list, page.Finding{Topic: "Fastest in " + rows[0].Step, Text: text})
 		}
 	}
 	if len(list) > most {

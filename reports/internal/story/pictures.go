@@ -88,9 +88,6 @@ func (s *scene) draw() picture.Picture {
 func (s *scene) samples(outputs []picture.Titled) picture.Picture {
 	first := s.rows[0]
 	input, against := s.linked(first, first.Input), s.linked(first, first.Against)
-	if against == nil && len(first.Metrics) > 0 && first.Source != nil && first.Parent != nil {
-		against = s.item(first.Source)
-	}
 	var context []picture.Titled
 	if against != nil && (input == nil || against.Title != input.Title) && len(outputs) < 4 {
 		context = append(context, *against)
@@ -98,8 +95,9 @@ func (s *scene) samples(outputs []picture.Titled) picture.Picture {
 	if input != nil {
 		context = append(context, *input)
 	}
-	if first.Algorithm == "warp" {
-		return picture.Samples(context, outputs, nil) // pixels that have moved differ everywhere
+	// The reference's arrays are not kept, and pixels that have moved differ everywhere.
+	if first.Algorithm == "warp" || against == nil && len(first.Metrics) > 0 {
+		return picture.Samples(context, outputs, nil)
 	}
 	return picture.Samples(context, outputs, cmp.Or(against, input))
 }

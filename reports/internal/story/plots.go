@@ -2,6 +2,7 @@ package story
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -25,11 +26,6 @@ func isVariant(column string) bool {
 	return column == "variant" || strings.HasSuffix(column, ".variant")
 }
 
-// asked reports whether the spec has a plot of its own that shows the same.
-func (t *teller) asked(plot store.Plot) bool {
-	return slices.ContainsFunc(t.Spec.Plots, func(p store.Plot) bool { return p.X == plot.X && p.Y == plot.Y })
-}
-
 func (t *teller) metricPlots(step store.Step, rows frame.Rows) {
 	axes := t.Axes(rows)
 	plot := store.Plot{X: widestSweep(rows, axes)}
@@ -48,7 +44,7 @@ func (t *teller) metricPlots(step store.Step, rows frame.Rows) {
 		if isError && metric.Better < 0 {
 			plot.YScale, plot.Title = "log", "Error against the reference"
 		}
-		if plot.X != "" && !t.asked(plot) {
+		if plot.X != "" {
 			t.suggest(rows, plot, step.Name, metric.Name)
 		}
 	}
@@ -75,9 +71,8 @@ func (t *teller) timePlots(rows frame.Rows) {
 	step := rows[0].Step
 	if plot.X != "" {
 		for _, y := range [][2]string{{"kernel_ms", "time"}, {"throughput", "throughput"}} {
-			if plot.Y = y[0]; !t.asked(plot) {
-				t.suggest(rows, plot, step, y[1])
-			}
+			plot.Y = y[0]
+			t.suggest(rows, plot, step, y[1])
 		}
 		last := slices.MaxFunc(rows, func(a, b *frame.Row) int { return cmp.Compare(a.Get(plot.X).Number, b.Get(plot.X).Number) })
 		rows, plot.Where[plot.X] = rows.Like(last, plot.X), []any{last.Get(plot.X).Text}
@@ -89,7 +84,7 @@ func (t *teller) timePlots(rows frame.Rows) {
 	if others := frame.Without(t.Axes(rows), "variant", "device"); len(others) > 0 {
 		plot.X = others[len(others)-1]
 	}
-	if rows.Varies("variant") && !t.asked(plot) {
+	if rows.Varies("variant") {
 		t.suggest(rows, plot, step, "variants")
 	}
 }
@@ -98,18 +93,19 @@ func (t *teller) timePlots(rows frame.Rows) {
 func changesCost(rows frame.Rows, column string, axes []string) bool {
 	var ratios []float64
 	for _, group := range rows.Split(frame.Without(axes, column)...) {
-		var times []float64
+		fastest, slowest := math.Inf(1), 0.0
 		for _, same := range group.Split(column) {
 			a, b := same[0].Timing, group[0].Timing
 			if a.Bytes != b.Bytes || a.Operations != b.Operations {
 				return true
 			}
-			times = append(times, same.Summarize("kernel_ms").Center)
+			time := same.Summarize("kernel_ms")
+			fastest, slowest = min(fastest, time.High), max(slowest, time.Low)
 		}
-		ratios = append(ratios, slices.Max(times)/slices.Min(times))
+		ratios = append(ratios, slowest/fastest)
 	}
 	slices.Sort(ratios)
-	return ratios[0] > 1.5 || ratios[len(ratios)/2] > 2
+	return ratios[(len(ratios)-1)/2] > 1.5
 }
 
 // timeOverview sets the steps side by side where none sweeps anything.

@@ -44,13 +44,13 @@ const maxFigures = 60
 type teller struct {
 	Story
 	*frame.Frame
-	names   map[string]bool
-	figures int
+	names, shown map[string]bool
+	figures      int
 }
 
 // Tell makes the story of a run.
 func Tell(f *frame.Frame) *Story {
-	t := &teller{Frame: f, names: map[string]bool{}}
+	t := &teller{Frame: f, names: map[string]bool{}, shown: map[string]bool{}}
 	t.Title, t.Subtitle = cmp.Or(f.Spec.Title, f.Spec.Name), subtitle(f)
 	contests := contestsOf(f)
 	t.notes(f.Spec.Notes)
@@ -139,20 +139,29 @@ func (t *teller) figure(part Part, caption string, data []page.Link) {
 	t.figures++
 }
 
-func (t *teller) chart(c chart.Chart, name ...string) {
+// view identifies what a plot shows of a step.
+func view(step string, plot store.Plot) string {
+	return store.Digest(step, plot.X, plot.Y, len(plot.Baseline) > 0)
+}
+
+func (t *teller) chart(c chart.Chart, plot store.Plot, name ...string) {
 	if c.Figure == nil {
 		t.add(page.Text(c.Caption))
 		return
+	}
+	for _, step := range stepNames(c.Rows) {
+		t.shown[view(step, plot)] = true
 	}
 	part := Part{Name: t.name("plots", name...), Drawing: c.Figure, Data: &c.Data}
 	t.figure(part, c.Caption, []page.Link{{Text: "data", Path: part.Name + ".csv"}})
 }
 
-// suggest adds a plot that the spec did not ask for, if it has something to show.
+// suggest adds a plot that the spec did not ask for, if it has something new to show.
 func (t *teller) suggest(rows frame.Rows, plot store.Plot, name ...string) {
-	if t.figures < maxFigures {
+	isNew := slices.ContainsFunc(stepNames(rows), func(step string) bool { return !t.shown[view(step, plot)] })
+	if isNew && t.figures < maxFigures {
 		if c := chart.Build(t.Frame, rows, plot); c.Figure != nil {
-			t.chart(c, name...)
+			t.chart(c, plot, name...)
 		}
 	}
 }
@@ -162,7 +171,7 @@ func (t *teller) results(contests []contest) {
 	before := len(t.Parts)
 	for _, plot := range t.Spec.Plots {
 		t.notes(plot.Notes)
-		t.chart(chart.Build(t.Frame, finished(t.Frame), plot), plot.Name)
+		t.chart(chart.Build(t.Frame, finished(t.Frame), plot), plot, plot.Name)
 	}
 	for i, c := range contests {
 		t.contest(c, i == 0)
@@ -202,7 +211,7 @@ func (t *teller) step(step store.Step) {
 	t.pictures(rows)
 	t.metricPlots(step, rows)
 	t.timePlots(rows)
-	table, _ := stepTable(t.Frame, rows, slices.Concat(briefTimes, otherTimes), math.MaxInt)
+	table := stepTable(t.Frame, rows, slices.Concat(briefTimes, otherTimes), math.MaxInt)
 	t.Timings = append(t.Timings, table)
 	table.Caption += "."
 	t.table(table, step.Name)

@@ -69,8 +69,7 @@ var (
 )
 
 // stepTable has a row for each setting of a step's finished cases, with seeds pooled, up to a limit.
-// It also gives the number of rows that it would have with no limit.
-func stepTable(f *frame.Frame, rows frame.Rows, times []page.Column, limit int) (page.Table, int) {
+func stepTable(f *frame.Frame, rows frame.Rows, times []page.Column, limit int) page.Table {
 	axes := f.Axes(rows)
 	shown := append(frame.Without(withZipped(f, rows, axes), "variant"), "variant")
 	table := page.Table{Caption: describeStep(rows, axes), Columns: named(shown...)}
@@ -96,7 +95,7 @@ func stepTable(f *frame.Frame, rows frame.Rows, times []page.Column, limit int) 
 		}
 		table.Rows = append(table.Rows, cells)
 	}
-	return table, len(groups)
+	return table
 }
 
 // withZipped adds to the axes the numbers that vary in step with them, and puts all in the spec's order.
@@ -147,13 +146,28 @@ func measureCell(column string, s frame.Summary) page.Cell {
 	return s.Cell(s.String())
 }
 
+const leastPerStep = 6
+
 // BriefTimings has the main times and the metrics of each step, in about so many rows in all. It also
 // gives the number of rows left out of each table.
 func BriefTimings(f *frame.Frame, rowsInAll int) (tables []page.Table, omitted []int) {
-	const leastPerStep = 6
 	steps := finished(f).Split("step")
+	var lengths []int
 	for _, rows := range steps {
-		table, all := stepTable(f, rows, briefTimes, max(leastPerStep, rowsInAll/len(steps)))
+		lengths = append(lengths, len(rows.Split(f.Axes(rows)...)))
+	}
+	limit := rowsInAll
+	for ; limit > leastPerStep; limit-- {
+		total := 0
+		for _, length := range lengths {
+			total += min(length, limit)
+		}
+		if total <= rowsInAll {
+			break
+		}
+	}
+	for i, rows := range steps {
+		table, all := stepTable(f, rows, briefTimes, limit), lengths[i]
 		tables, omitted = append(tables, table), append(omitted, all-len(table.Rows))
 	}
 	return tables, omitted

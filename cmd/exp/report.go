@@ -1,0 +1,32 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/clexp/clexp/internal/machine"
+	"github.com/clexp/clexp/internal/store"
+	"github.com/clexp/clexp/reports"
+)
+
+func reportCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "report DIR",
+		Short: "Write a results folder's tables, plots, page and notebook again; needs no device",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			results, err := store.Folder(args[0]).Load()
+			if err != nil {
+				return err
+			}
+			if err = results.WriteIndex(); err == nil {
+				err = reports.Rewrite(results)
+			}
+			if err == nil {
+				_, err = fmt.Fprintf(command.OutOrStdout(), "Report: %s\n", results.Folder.Path("report.html"))
+			}
+			return machine.Failure(err)
+		},
+	}
+}
