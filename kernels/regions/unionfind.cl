@@ -151,17 +151,6 @@ void label_tiles(global const uint *restrict bits, geometry g, global ushort *re
     }
 }
 
-// Halves the path on the way up. Other work-items may be doing the same, or joining.
-INLINE int root_of(global int *forest, int node) {
-    for (int parent = atomic_or(&forest[node], 0); parent != node;) {
-        int grandparent = atomic_or(&forest[parent], 0);
-        if (grandparent != parent) atomic_min(&forest[node], grandparent);
-        node = parent;
-        parent = grandparent;
-    }
-    return node;
-}
-
 // The head of a pair, numbered as a node of the picture. Pair may be −1 or 16.
 INLINE int head_of(global const ushort *heads, geometry g, int row, int column, int pair) {
     column += pair >> 4;
@@ -172,14 +161,26 @@ INLINE int head_of(global const ushort *heads, geometry g, int row, int column, 
     return 16 * index_of(g, p) + (head & 15);
 }
 
+// Climbs from both heads only until their paths meet, so that a large region's root is seldom touched.
 // A head that stops being a root gets the odd bit beside its mark.
 INLINE void join_heads(global int *forest, global uint *marks, global int *root_counts, int a, int b) {
-    while ((a = root_of(forest, a)) != (b = root_of(forest, b))) {
-        int high = max(a, b);
-        if (atomic_cmpxchg(&forest[high], high, min(a, b)) != high) continue;
-        atomic_or(&marks[high >> 4], 2u << 2 * (high & 15));
-        atomic_dec(&root_counts[high >> 4]);
-        return;
+    // Each is a node and its parent.
+    int2 high = (int2)(a, atomic_or(&forest[a], 0)), low = (int2)(b, atomic_or(&forest[b], 0));
+    while (high.y != low.y) {
+        if (high.y < low.y) {
+            int2 swapped = high;
+            high = low;
+            low = swapped;
+        }
+        if (high.x != high.y) {
+            int grandparent = atomic_or(&forest[high.y], 0);
+            if (grandparent != high.y) atomic_min(&forest[high.x], grandparent);
+            high = (int2)(high.y, grandparent);
+        } else if ((high.y = atomic_cmpxchg(&forest[high.x], high.x, low.y)) == high.x) {
+            atomic_or(&marks[high.x >> 4], 2u << 2 * (high.x & 15));
+            atomic_dec(&root_counts[high.x >> 4]);
+            return;
+        }
     }
 }
 
@@ -194,12 +195,24 @@ kernel void join_tiles(global const uint *restrict bits, geometry g, global cons
     // Two bits a pair: straight up or leftwards in the low word, diagonal in the high one.
     ulong crossing = upsample((all.up_left & ~inner.up_left) | (all.up_right & ~inner.up_right) << 1,
                               (all.left & ~inner.left) | (all.up & ~inner.up) << 1);
-    for (; crossing; crossing &= crossing - 1) {
+    for (int2 joined = -1; crossing; crossing &= crossing - 1) {
         int bit = 63 - clz(crossing & -crossing), pair = bit % 32 / 2;
         int other_row = p.row - (bit >= 32 || bit % 2), other_pair = pair + (bit % 2 ? bit / 32 : -1);
-        join_heads(forest, marks, root_counts, head_of(heads, g, p.row, p.column, pair),
-                   head_of(heads, g, other_row, p.column, other_pair));
+        int2 ends = (int2)(head_of(heads, g, p.row, p.column, pair), head_of(heads, g, other_row, p.column, other_pair));
+        if (ends.x != joined.x || ends.y != joined.y) join_heads(forest, marks, root_counts, ends.x, ends.y);
+        joined = ends;
     }
+}
+
+// Shortens the path on the way up. Other work-items may be doing the same.
+INLINE int root_of(global int *forest, int node) {
+    for (int parent = atomic_or(&forest[node], 0); parent != node;) {
+        int grandparent = atomic_or(&forest[parent], 0);
+        if (grandparent != parent) atomic_min(&forest[node], grandparent);
+        node = parent;
+        parent = grandparent;
+    }
+    return node;
 }
 
 // The roots among a word's marks.
