@@ -40,10 +40,15 @@ func harrisProbes() []probe {
 		c := algotest.Case{Algorithm: harris.Algorithms()[0], Input: input, Params: params}
 		return probe{name: name, Case: c, small: small, compare: sameCorners(0)}
 	}
-	holed := algotest.Noise(array.Float32, 41, 53)
-	array.Values[float32](holed)[20*53+20] = float32(math.NaN())
-	array.Values[float32](holed)[30*53+40] = float32(math.Inf(1))
+	holed := algotest.Noise(array.Float32, 61, 139)
+	array.Values[float32](holed)[20*139+20] = float32(math.NaN())
+	array.Values[float32](holed)[30*139+40] = float32(math.Inf(1))
+	dense := make([]uint8, 73*79)
+	for i := range dense {
+		dense[i] = []string{"0009", "0909", "0900", "0000"}[i/79%4][i%79%4]
+	}
 	return []probe{
+		of("dense", true, array.Of(dense, 73, 79), algotest.Params{"max_corners": 2000, "sigma": 0.5}),
 		of("one candidate", true, algotest.Noise(array.Float32, 9, 9), nil),
 		of("NaN", true, holed, algotest.Params{"max_corners": 20}),
 		of("planes", true, algotest.Noise(array.Uint8, 3, 19, 23), algotest.Params{"max_corners": 3}),

@@ -17,7 +17,7 @@ func regionsProbes() []probe {
 	}
 	holed := algotest.Noise(array.Float32, 7, 37)
 	array.Values[float32](holed)[40] = float32(math.NaN())
-	fourTiles := of("four tiles", true, algotest.Noise(array.Bool, 127, 251), algotest.Params{"connectivity": 8})
+	fourTiles := of("four tiles", true, algotest.Noise(array.Bool, 61, 509), algotest.Params{"connectivity": 8})
 	fourTiles.variants = []string{"unionfind"}
 	return []probe{
 		of("one pixel", true, array.Of([]bool{true}, 1, 1), algotest.Params{"stats": true}),

@@ -2,6 +2,7 @@
 package harris
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -174,6 +175,9 @@ func (o Options) window() []float64 {
 // margin is the least distance from an edge to a corner, whose neighbours' windows then hold
 // central differences only.
 func (p problem) margin() int { return len(p.window)/2 + 2 }
+
+// kept is how many of a plane's corners are in the result.
+func (p problem) kept(corners int) int { return min(corners, cmp.Or(p.best, corners)) }
 
 func (p problem) keypoints(count int) array.Layout {
 	columns := 3

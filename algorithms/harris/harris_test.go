@@ -140,19 +140,20 @@ func TestThresholdIsInclusive(t *testing.T) {
 }
 
 func TestPlanesAreIndependent(t *testing.T) {
-	for _, side := range []int{30, 90} {
+	// Without a histogram, with one, and with more corners in a plane than one launch sorts.
+	for side, best := range map[int]int{30: 9, 100: 9, 400: 4500} {
 		stack := algotest.Noise(array.Float32, 2, 2, side, side)
 		planes := slices.Collect(slices.Chunk(array.Values[float32](stack), side*side))
 		clear(planes[1])
-		params := algotest.Params{"max_corners": 9}
+		params := algotest.Params{"max_corners": best}
 		var want [][]float64
 		for i, plane := range planes {
 			for _, row := range rowsOf(on(array.Of(plane, side, side), params).Run(t, "fused")[0]) {
 				want = append(want, append(row, float64(i)))
 			}
 		}
-		if got := rowsOf(on(stack, params).Run(t, "fused")[0]); len(got) != 27 || !slices.EqualFunc(got, want, slices.Equal) {
-			t.Errorf("got %v, want %v", got, want)
+		if got := rowsOf(on(stack, params).Run(t, "fused")[0]); len(got) != 3*best || !slices.EqualFunc(got, want, slices.Equal) {
+			t.Errorf("side %d: %d rows that are not the planes' own %d", side, len(got), len(want))
 		}
 	}
 }

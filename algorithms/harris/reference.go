@@ -87,8 +87,5 @@ func (p problem) corners(responses []float64) []corner {
 		return float64(float32(c.response))
 	}
 	slices.SortStableFunc(corners, func(a, b corner) int { return cmp.Compare(stored(b), stored(a)) })
-	if p.best > 0 {
-		return corners[:min(p.best, len(corners))]
-	}
-	return corners
+	return corners[:p.kept(len(corners))]
 }

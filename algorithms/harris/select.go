@@ -17,9 +17,9 @@ type selector struct {
 	program *clrt.Program
 	group   int
 	// perRun owns the arrays whose size depends on the picture.
-	perRun           *clrt.Scope
-	scan, compaction *primitives.Scan
-	sort             *primitives.Sort
+	perRun *clrt.Scope
+	scan   *primitives.Scan
+	sort   *primitives.Sort
 	// For each tile, the number of its corners that are sorted, and where their keys begin.
 	contenders, offsets *clrt.Array
 	// Histograms and cuts are nil if every corner is sorted.
@@ -45,13 +45,8 @@ func newSelector(s *clrt.Scope, p problem, l *lists) (*selector, error) {
 	if sel.sort, err = primitives.NewSort(s); err != nil {
 		return nil, err
 	}
-	if p.planes > 1 && p.best > 0 {
-		if sel.compaction, err = primitives.NewCompaction(s); err != nil {
-			return nil, err
-		}
-	}
-	// A histogram pays only for a plane that is larger than it.
-	if p.best > 0 && p.height*p.width > bins {
+	// A histogram pays only for a plane that is much larger than it.
+	if p.best > 0 && p.height*p.width > 4*bins {
 		arrays, err := s.NewArrays(primitives.Ints(p.planes, bins), primitives.Ints(p.planes), l.counts.Layout)
 		if err != nil {
 			return nil, err
@@ -68,20 +63,23 @@ func (sel *selector) run() (*clrt.Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	order, err := sel.sort.Run(keys)
+	bounds, err := sel.planeBounds(keys.Shape[0])
 	if err != nil {
 		return nil, err
 	}
-	places, count, err := sel.placesOfBest(keys, order)
+	order, err := sel.sort.RunGrouped(keys, bounds.keys, bounds.longest)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := sel.perRun.NewArray(sel.keypoints(count))
+	rows, err := sel.perRun.NewArray(sel.keypoints(bounds.kept))
 	if err != nil {
 		return nil, err
 	}
-	chain := sel.chain()
-	chain.Launch("write_rows", primitives.Items(sel.perRun.Device(), count), keys, order, places, count, sel.width, rows.Shape[1], rows)
+	places, chain := order.Len(), sel.chain()
+	if sel.planes == 1 {
+		places = bounds.kept
+	}
+	chain.Launch("write_rows", primitives.Items(sel.perRun.Device(), places), keys, order, places, bounds.keys, bounds.rows, sel.width, rows.Shape[1], rows)
 	return rows, chain.Err
 }
 
@@ -102,7 +100,10 @@ func (sel *selector) keys() (*clrt.Array, error) {
 		chain.Launch("find_cuts", primitives.Groups(sel.planes, sel.group), sel.histograms, sel.best, sel.cuts)
 		chain.Launch("count_contenders", tiles, l.scores, l.counts, l.tiling, sel.cuts, sel.contenders)
 	}
-	count, err := total(chain, sel.scan, sel.contenders, sel.offsets)
+	if chain.Do(func() error { return sel.scan.Run(sel.contenders, sel.offsets) }); chain.Err != nil {
+		return nil, chain.Err
+	}
+	count, err := primitives.ReadCount(s.Queue, sel.scan.Total())
 	if err != nil {
 		return nil, err
 	}
@@ -114,29 +115,32 @@ func (sel *selector) keys() (*clrt.Array, error) {
 	return keys, chain.Err
 }
 
-// placesOfBest says which places in the order are kept; nil stands for the first count.
-func (sel *selector) placesOfBest(keys, order *clrt.Array) (places *clrt.Array, count int, err error) {
-	count = order.Len()
-	if sel.best == 0 || count <= sel.best {
-		return nil, count, nil
-	}
-	if sel.planes == 1 {
-		return nil, sel.best, nil
-	}
-	arrays, err := sel.perRun.NewArrays(order.Layout, order.Layout)
-	if err != nil {
-		return nil, 0, err
-	}
-	marks, places, chain := arrays[0], arrays[1], sel.chain()
-	chain.Launch("mark_best", primitives.Items(sel.perRun.Device(), count), keys, order, count, sel.best, marks)
-	count, err = total(chain, sel.compaction, marks, places)
-	return places, count, err
+// bounds say where each plane's keys and rows begin, and where the last ones end. They are nil for one plane.
+type bounds struct {
+	keys, rows *clrt.Array
+	// longest is the most keys that a plane has, and kept the number of rows.
+	longest, kept int
 }
 
-// total ends a chain with a scan, and waits for its total.
-func total(chain *primitives.Chain, scan *primitives.Scan, in, out *clrt.Array) (int, error) {
-	if chain.Do(func() error { return scan.Run(in, out) }); chain.Err != nil {
-		return 0, chain.Err
+func (sel *selector) planeBounds(keyCount int) (b bounds, err error) {
+	if sel.planes == 1 {
+		return bounds{kept: sel.kept(keyCount)}, nil
 	}
-	return primitives.ReadCount(chain.Queue, scan.Total())
+	offsets, err := sel.perRun.Download(sel.offsets)
+	if err != nil {
+		return b, err
+	}
+	tileStarts := append(array.Values[int32](offsets), int32(keyCount))
+	keys, rows := make([]int32, sel.planes+1), make([]int32, sel.planes+1)
+	for plane := 1; plane <= sel.planes; plane++ {
+		keys[plane] = tileStarts[plane*sel.lists.perPlane]
+		count := int(keys[plane] - keys[plane-1])
+		b.longest, b.kept = max(b.longest, count), b.kept+sel.kept(count)
+		rows[plane] = int32(b.kept)
+	}
+	if b.keys, err = sel.perRun.Upload(array.Of(keys)); err != nil {
+		return b, err
+	}
+	b.rows, err = sel.perRun.Upload(array.Of(rows))
+	return b, err
 }

@@ -73,26 +73,21 @@ kernel void write_keys(global const real *scores, global const int *positions, g
     }
 }
 
-// A work-item marks a place in the order if it is among the first `best` of its plane.
-kernel void mark_best(global const uint *keys, global const int *order, int count, int best, global int *marks) {
-    long i = get_global_id(0);
-    if (i >= count) return;
-    marks[i] = i < best || keys[(long)order[i] * KEY_WORDS] != keys[(long)order[i - best] * KEY_WORDS];
-}
-
-// A work-item writes a row. Without places, the rows are the first of the order.
-kernel void write_rows(global const uint *keys, global const int *order, global const int *places, int count,
-                       int width, int columns, global real *rows) {
-    long i = get_global_id(0);
-    if (i >= count) return;
-    global const uint *key = keys + (long)order[places ? places[i] : i] * KEY_WORDS;
-    global real *row = rows + i * columns;
-    row[0] = key[KEY_WORDS - 1] % width;
-    row[1] = key[KEY_WORDS - 1] / width;
+// A work-item takes one of count places in the order, and writes its row if the plane has room for it.
+// A plane's keys begin at key_bounds[plane], and its rows at row_bounds[plane]. One plane needs neither.
+kernel void write_rows(global const uint *keys, global const int *order, int count, global const int *key_bounds,
+                       global const int *row_bounds, int width, int columns, global real *rows) {
+    long place = get_global_id(0);
+    if (place >= count) return;
+    global const uint *key = keys + (long)order[place] * KEY_WORDS;
+    uint plane = key[0], position = key[KEY_WORDS - 1];
+    if (key_bounds && (place += row_bounds[plane] - key_bounds[plane]) >= row_bounds[plane + 1]) return;
 #if DOUBLE
-    row[2] = as_double(~vload2(0, key + 1).yx);
+    real score = as_double(~vload2(0, key + 1).yx);
 #else
-    row[2] = as_float(~key[1]);
+    real score = as_float(~key[1]);
 #endif
-    if (columns > 3) row[3] = key[0];
+    real4 row = (real4)(position % width, position / width, score, plane);
+    if (columns == 4) ((global real4 *)rows)[place] = row;
+    else vstore3(row.xyz, place, rows);
 }

@@ -1,4 +1,4 @@
-// A merge sort for CPUs. In sort_runs a work-item sorts a run of RUN rows, a power of 4.
+// A merge sort for CPUs. In sort_runs a work-item sorts a run of RUN rows.
 // In merge_runs, which joins two runs at a time, a work-item writes RUN entries of the result.
 #include "sort_key.h"
 
@@ -21,17 +21,19 @@ INLINE void merge_part(table t, global const entry *runs, long start, long run, 
     }
 }
 
-kernel void sort_runs(global const uint *rows, int words, int count, global entry *spare,
-                      global entry *sorted, global int *order) {
+kernel void sort_runs(global const uint *rows, int words, int count, global const int *bounds,
+                      global entry *spare, global entry *sorted, global int *order) {
     table t = {rows, words};
-    long start = get_global_id(0) * RUN, end = min(start + RUN, (long)count);
+    long start = run_of_group(bounds, count).x, end = start + run_of_group(bounds, count).y;
     for (long i = start; i < end; i++) sorted[i] = entry_of(t, i);
-    for (int run = 1; run < RUN; run *= 4) {
+    for (int run = 1; run < end - start; run *= 4) {
         for (long i = start; i < end; i += 2 * run)
             merge_part(t, sorted, i, run, end, i, min(i + 2 * run, end), spare, 0);
         for (long i = start; i < end; i += 4 * run)
-            merge_part(t, spare, i, 2 * run, end, i, min(i + 4 * run, end), sorted, 4 * run == RUN ? order : 0);
+            merge_part(t, spare, i, 2 * run, end, i, min(i + 4 * run, end), sorted, 0);
     }
+    if (order)
+        for (long i = start; i < end; i++) order[i] = sorted[i].w;
 }
 
 kernel void merge_runs(global const uint *rows, int words, int count, int run,

@@ -5,14 +5,14 @@
 #define SEARCHES 4 // that a work-item has under way at once
 
 // A bitonic network whose comparators all point one way, so that a short run needs no padding.
-kernel void sort_runs(global const uint *rows, int words, int count, global entry *spare,
-                      global entry *sorted, global int *order) {
+kernel void sort_runs(global const uint *rows, int words, int count, global const int *bounds,
+                      global entry *spare, global entry *sorted, global int *order) {
     local entry run[RUN];
     table t = {rows, words};
-    int item = get_local_id(0), start = get_group_id(0) * RUN, length = min(RUN, count - start);
+    int item = get_local_id(0), start = run_of_group(bounds, count).x, length = run_of_group(bounds, count).y;
     for (int i = item; i < length; i += GROUP) run[i] = entry_of(t, start + i);
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (int size = 2; size <= RUN; size *= 2) {
+    for (int size = 2; size < 2 * length; size *= 2) {
         for (int gap = size / 2; gap > 0; gap /= 2) {
             for (int pair = item; pair < RUN / 2; pair += GROUP) {
                 int low = 2 * pair - (pair & (gap - 1));

@@ -40,6 +40,12 @@ INLINE bool precedes(table t, entry a, entry b) {
     return a.w < b.w;
 }
 
+// The start and length of the run that this work-group sorts: RUN rows, or a segment between bounds.
+INLINE int2 run_of_group(global const int *bounds, int count) {
+    int group = get_group_id(0), start = bounds ? bounds[group] : group * RUN;
+    return (int2)(start, bounds ? bounds[group + 1] - start : min(RUN, count - start));
+}
+
 // The last pass of a sort is given order, and stores only the indices.
 INLINE void store_entry(entry e, long place, global entry *sorted, global int *order) {
     if (order) order[place] = e.w;

@@ -51,7 +51,12 @@ func newSort(s *clrt.Scope, dtype array.DType, keypointWords int) (*Sort, error)
 
 // Run enqueues the sort of an N×C table, which it leaves unchanged. It returns N int32, the index of
 // the first row, of the second and so on, valid until the next Run.
-func (p *Sort) Run(rows *clrt.Array) (*clrt.Array, error) {
+func (p *Sort) Run(rows *clrt.Array) (*clrt.Array, error) { return p.RunGrouped(rows, nil, 0) }
+
+// RunGrouped is Run for a table that is known to be in order but for shuffles within segments, which
+// takes one launch if they are short. Segment i runs from row bounds[i] up to row bounds[i+1], and
+// none has more than longest rows.
+func (p *Sort) RunGrouped(rows, bounds *clrt.Array, longest int) (*clrt.Array, error) {
 	if rows.DType != p.dtype || rows.Rank() != 2 || p.dtype.IsFloat() && rows.Shape[1] < 3 {
 		return nil, fmt.Errorf("a sort of %v rows cannot take %v", p.dtype, rows.Layout)
 	}
@@ -62,13 +67,16 @@ func (p *Sort) Run(rows *clrt.Array) (*clrt.Array, error) {
 		return nil, err
 	}
 	order, sorted, spare := arrays[0], arrays[1], arrays[2]
+	if bounds != nil && longest <= p.run {
+		return order, p.scratch.Launch(p.sortRuns, Groups(bounds.Len()-1, p.group), rows, words, count, bounds, spare, sorted, order)
+	}
 	ifLast := func(run int) *clrt.Array {
 		if run < count {
 			return nil
 		}
 		return order
 	}
-	err = p.scratch.Launch(p.sortRuns, Groups(CeilDiv(count, p.run), p.group), rows, words, count, spare, sorted, ifLast(p.run))
+	err = p.scratch.Launch(p.sortRuns, Groups(CeilDiv(count, p.run), p.group), rows, words, count, (*clrt.Array)(nil), spare, sorted, ifLast(p.run))
 	grid := Groups(CeilDiv(count, p.mergedByGroup), p.group)
 	for run := p.run; run < count && err == nil; run *= p.ways {
 		err = p.scratch.Launch(p.mergeRuns, grid, rows, words, count, run, sorted, spare, ifLast(run*p.ways))
