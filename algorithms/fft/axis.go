@@ -82,7 +82,11 @@ func (s *sequence) twiddles(stages radices) *clrt.Array {
 
 func (s *sequence) passes(a axis, stages radices) (passes []pass) {
 	twiddles, done := s.twiddles(stages), 1
-	for _, group := range stages.split(s.passLimit(a)) {
+	limit := s.lanesLimit
+	if s.scope.Device().GPU {
+		limit = s.groupLimit
+	}
+	for _, group := range stages.split(limit(a)) {
 		passes = append(passes, pass{axis: a, radices: group, done: done, twiddles: twiddles})
 		done *= group.points()
 	}

@@ -3,9 +3,10 @@
 // registers, HELD points at most, and the stages trade them through local memory.
 //
 // Launch: LINES·THREADS work-items for every LINES lines.
-// Tunables: LINES; THREADS; BY_PARTS, which trades real and imaginary parts in turn through half
-// the memory. READ_ACROSS and WRITE_ACROSS put neighbouring work-items on neighbouring lines, not
-// points. LINE_CELLS is the padded length of a line. The other defines fix fields of Pass.
+// Tunables: LINES and THREADS. Where local memory is short, BY_PARTS trades real and imaginary parts
+// in turn, and SHIFTS = 2 half of the lines at a time. READ_ACROSS and WRITE_ACROSS put neighbouring
+// work-items on neighbouring lines, not points. LINE_CELLS is the padded length of a line. The other
+// defines fix fields of Pass.
 
 #include "pass.h"
 
@@ -52,10 +53,11 @@ INLINE void butterflies(cx *v, Seat seat, const uint radix, const uint span, glo
 INLINE void trade(cx *v, local cell *cells, Seat from, Seat to, const uint radix, const uint next, const uint span,
                   bool used_before) {
     const uint block = span * radix, gap = radix % 2 == 0 && span < 16 ? span : 0;
-    local cell *written = cells + from.line * LINE_CELLS, *read = cells + to.line * LINE_CELLS;
-    UNROLLED (int imaginary = 0; imaginary <= BY_PARTS; imaginary++) {
-        if (used_before || imaginary) barrier(CLK_LOCAL_MEM_FENCE);
-        EACH_POINT(from, radix) {
+    local cell *written = cells + from.line / SHIFTS * LINE_CELLS, *read = cells + to.line / SHIFTS * LINE_CELLS;
+    UNROLLED (uint round = 0; round < SHIFTS << BY_PARTS; round++) {
+        const bool imaginary = round >= SHIFTS, on_shift = from.line % SHIFTS == round % SHIFTS;
+        if (used_before || round > 0) barrier(CLK_LOCAL_MEM_FENCE);
+        if (on_shift) EACH_POINT(from, radix) {
             local cell *place = written + (j / span * (block + gap) + j % span) + q * span;
 #if BY_PARTS
             *place = imaginary ? v[at + q].im : v[at + q].re;
@@ -65,7 +67,7 @@ INLINE void trade(cx *v, local cell *cells, Seat from, Seat to, const uint radix
         }
         // The global fence orders the reads of a pass in place before its writes.
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-        EACH_POINT(to, next) {
+        if (on_shift) EACH_POINT(to, next) {
             cell value = (read + (j + j / block * gap))[q * (POINTS / next / block) * (block + gap)];
 #if BY_PARTS
             if (imaginary) v[at + q].im = value;
@@ -81,7 +83,7 @@ INLINE void trade(cx *v, local cell *cells, Seat from, Seat to, const uint radix
 #define SEAT(s, last_seat) ((s) == STAGES - 1 ? last_seat : reader)
 #define STAGE(s, radices, table, done, first, last_seat, used_before)                                        \
     if (s < STAGES) {                                                                                        \
-        butterflies(v, SEAT(s, last_seat), RADIX_AT(radices, s), span, table, done, first && s == 0);        \
+        butterflies(v, SEAT(s, last_seat), RADIX_AT(radices, s), span, table, done, first && span == 1);     \
         if (s + 1 < STAGES)                                                                                  \
             trade(v, cells, reader, SEAT(s + 1, last_seat), RADIX_AT(radices, s), RADIX_AT(radices, s + 1),  \
                   span, used_before || s > 0);                                                               \
@@ -105,7 +107,7 @@ INLINE Pass with_constants(Pass pass) {
 }
 
 kernel __attribute__((reqd_work_group_size(LINES * THREADS, 1, 1))) void fft_group(PASS_PARAMETERS) {
-    local cell cells[STAGES > 1 ? LINES * LINE_CELLS : 1];
+    local cell cells[STAGES > 1 ? LINES / SHIFTS * LINE_CELLS : 1];
     const Pass fixed = with_constants(pass);
     const Seat reader = seat_of(READ_ACROSS), writer = seat_of(WRITE_ACROSS);
     const uint first_line = get_group_id(0) * LINES;
