@@ -2,6 +2,7 @@ package fft
 
 import (
 	"math"
+	"slices"
 
 	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/array"
@@ -61,7 +62,11 @@ func describe(call algorithms.Call) (algorithms.Description, error) {
 	}
 	// The customary count: 5·log₂N for each complex element.
 	operations := 5 * math.Log2(float64(p.points())) * float64(p.out.Bytes()/p.out.DType.Complex().Size())
-	description := algorithms.Out(p.in, p.out, int64(operations))
+	read := array.Layout{DType: p.in.DType, Shape: slices.Clone(p.in.Shape)}
+	for i, axis := range p.axes {
+		read.Shape[axis] = min(read.Shape[axis], p.used(i))
+	}
+	description := algorithms.Out(read, p.out, int64(operations))
 	if !p.inverse {
 		description.Outputs[0].Kind = algorithms.Spectrum
 	}
