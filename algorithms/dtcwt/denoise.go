@@ -87,7 +87,7 @@ func (p *DenoisePlan) prepareVariances(b *builder, sigma *float64) (err error) {
 }
 
 func (p *DenoisePlan) prepareShrink(b *builder, l level, gains []float64, options DenoiseOptions) error {
-	onDevice, err := b.upload(gains)
+	onDevice, err := b.upload(slices.Repeat(gains, cpuLanes))
 	if err != nil {
 		return err
 	}
@@ -97,12 +97,20 @@ func (p *DenoisePlan) prepareShrink(b *builder, l level, gains []float64, option
 	}
 	sides := slices.Concat([]int{1, 1}, l.blocks())[b.Rank-1:]
 	layers, rows, columns := sides[0], sides[1], sides[2]
-	across := ceilDiv(columns*b.subbands(), b.lanes())
-	height := evenly(rows, b.scope.Tunable("dtcwt_denoise.rows", 16, 8, 32, 64))
+	vectors, tallest := 32, 64
+	if b.gpu {
+		vectors, tallest = 1, 16
+	}
+	across := ceilDiv(columns*b.subbands(), vectors*b.lanes())
+	height := evenly(rows, b.scope.Tunable("dtcwt_denoise.rows", tallest, 8, 16, 32, 64))
 	items := b.planes() * layers * ceilDiv(rows, height) * across
-	kernel, err := b.kernel("shrink.cl", "shrink", kernels.Defines{"RANK": b.Rank, "SUBBANDS": b.subbands(), "REACH_X": windowSide / 2})
+	grid := groups(items, 1)
+	if b.gpu {
+		grid = b.flat(items)
+	}
+	kernel, err := b.kernel("shrink.cl", "shrink", kernels.Defines{"RANK": b.Rank, "SUBBANDS": b.subbands(), "REACH_X": windowSide / 2, "VECTORS": vectors})
 	p.shrinks = append(p.shrinks, func() error {
-		return b.scope.Launch(kernel, b.flat(items), p.noisy[l.number], parents, p.shrunk[l.number], p.variances, onDevice,
+		return b.scope.Launch(kernel, grid, p.noisy[l.number], parents, p.shrunk[l.number], p.variances, onDevice,
 			b.real(options.strength()), layers, rows, columns, height, across, items)
 	})
 	return err

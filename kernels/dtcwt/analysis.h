@@ -10,6 +10,13 @@
 #define SOURCES (LAYERS * LAYERS)
 #define LINES (SOURCES * BANDS * 2)
 
+// A volume has too many bands for a CPU's registers, so unrolling them would gain nothing.
+#if RANK == 2
+#define OVER_BANDS UNROLLED
+#else
+#define OVER_BANDS UNROLLED_ON_GPU
+#endif
+
 INLINE int line_index(int source, int band, int phase) { return (source * BANDS + band) * 2 + phase; }
 
 INLINE global const real *source_plane(global const real *low_z, global const real *high_z, size_t plane, int source, Axis y, Axis x) {
@@ -38,27 +45,33 @@ INLINE void read_window(const LINE_SPACE real *line, lanes *window) {
 #endif
 }
 
-INLINE void filter_lines(const LINE_SPACE real *lines, int high_z, int high_y, int high_x, lanes quads[LAYERS][4]) {
-    // A third band, where there is one, takes the place of the highpass on the diagonal.
-    int band_y = high_y && high_x ? BANDS - 1 : high_y, band_x = high_y && high_x ? BANDS - 1 : high_x;
-    UNROLLED for (int row = 0; row < 2 * LAYERS; row++) {
-        lanes window[WINDOW];
-        read_window(lines + line_index(high_z * LAYERS + row / 2, band_y, row % 2) * PITCH, window);
-        UNROLLED for (int phase = 0; phase < 2; phase++) quads[row / 2][row % 2 * 2 + phase] = filtered(window, band_x, phase);
-    }
+// Gives the quads of the two bands that share their filters in depth and height.
+INLINE void filter_lines(const LINE_SPACE real *lines, int high_z, int high_y, lanes quads[2][LAYERS][4]) {
+    OVER_BANDS for (int row = 0; row < 2 * LAYERS; row++)
+        UNROLLED for (int high_x = 0; high_x < 2; high_x++) {
+            // A third band, where there is one, takes the place of the highpass on the diagonal.
+            bool third = BANDS == 3 && high_y && high_x;
+            lanes window[WINDOW];
+            read_window(lines + line_index(high_z * LAYERS + row / 2, high_y + third, row % 2) * PITCH, window);
+            UNROLLED for (int phase = 0; phase < 2; phase++)
+                quads[high_x][row / 2][row % 2 * 2 + phase] = filtered(window, high_x + third, phase);
+        }
 }
 
 // Gives the lowpass quads and the subbands of the block whose window begins at lines.
 INLINE void analyse_block(const LINE_SPACE real *lines, lanes low[LAYERS][4], lanes high[SUBBANDS][2]) {
-    filter_lines(lines, 0, 0, 0, low);
-    UNROLLED for (int band = 1; band < 4 * LAYERS; band++) {
-        int high_z = band / 4, high_y = band / 2 % 2, high_x = band % 2;
-        lanes quads[LAYERS][4], parts[BAND_SUBBANDS][2];
-        filter_lines(lines, high_z, high_y, high_x, quads);
-        quads_to_subbands(quads, parts);
-        UNROLLED for (int j = 0; j < BAND_SUBBANDS; j++) {
-            int subband = subband_index(high_z, high_y, high_x, j);
-            high[subband][0] = parts[j][0], high[subband][1] = parts[j][1];
+    OVER_BANDS for (int pair = 0; pair < 2 * LAYERS; pair++) {
+        int high_z = pair / 2, high_y = pair % 2;
+        lanes quads[2][LAYERS][4], parts[BAND_SUBBANDS][2];
+        filter_lines(lines, high_z, high_y, quads);
+        if (pair == 0) UNROLLED for (int i = 0; i < 4 * LAYERS; i++) low[i / 4][i % 4] = quads[0][i / 4][i % 4];
+        OVER_BANDS for (int high_x = 0; high_x < 2; high_x++) {
+            if (pair + high_x == 0) continue;
+            quads_to_subbands(quads[high_x], parts);
+            UNROLLED for (int j = 0; j < BAND_SUBBANDS; j++) {
+                int subband = subband_index(high_z, high_y, high_x, j);
+                high[subband][0] = parts[j][0], high[subband][1] = parts[j][1];
+            }
         }
     }
 }

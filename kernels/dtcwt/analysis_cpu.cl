@@ -6,24 +6,35 @@
 // Tunables: WIDTH, a multiple of LANES.
 
 #define LINE_SPACE private
-#define WHOLE_VECTORS(n) (((n) + LANES - 1) / LANES * LANES)
 #define PITCH WHOLE_VECTORS(STEP_IN * WIDTH + WINDOW)
 #include "analysis.h"
 
-// Fills the lines of one source with count columns, from a position on.
-INLINE void fill_lines(global const real *plane, const size_t *rows, int position, int count, Axis x, int source, real *lines) {
-    for (int i = 0; i < count; i += LANES) {
-        lanes window[WINDOW];
-        int first = position + i - x.lead;
-        if (first >= 0 && first <= x.samples - LANES) {
-            UNROLLED for (int k = 0; k < WINDOW; k++) window[k] = LOAD_LANES(plane + rows[k] + first);
-            filter_columns(window, source, lines + i);
-        } else {
-            int columns[LANES];
-            for (int lane = 0; lane < LANES; lane++) columns[lane] = fine_index(x, position + i + lane);
-            for (int k = 0; k < WINDOW; k++) window[k] = gather(plane + rows[k], columns);
-            filter_columns(window, source, lines + i);
+// Filters the LANES columns from a position on into the lines of one source. Across an edge the
+// columns repeat, but still lie within one vector, which is filtered first and rearranged after.
+INLINE void fill_lines(global const real *plane, const size_t *rows, int position, Axis x, int source, real *lines) {
+    int first = position - x.lead, columns[LANES];
+    bool across_edge = first < 0 || first > x.samples - LANES, narrow = x.samples < LANES;
+    if (across_edge) {
+        first = x.samples - LANES;
+        ROLLED for (int lane = 0; lane < LANES; lane++) {
+            columns[lane] = fine_index(x, position + lane);
+            first = min(first, columns[lane]);
         }
+    }
+    lanes window[WINDOW];
+    if (narrow) {
+        lanes gathered[WINDOW];
+        ROLLED for (int k = 0; k < WINDOW; k++) gathered[k] = gather(plane + rows[k], columns);
+        UNROLLED for (int k = 0; k < WINDOW; k++) window[k] = gathered[k];
+    } else {
+        UNROLLED for (int k = 0; k < WINDOW; k++) window[k] = LOAD_LANES(plane + rows[k] + first);
+    }
+    filter_columns(window, source, lines);
+    if (!across_edge || narrow) return;
+    ROLLED for (int i = 0; i < 2 * BANDS; i++) {
+        real *line = lines + (line_index(source, 0, 0) + i) * PITCH, rearranged[LANES];
+        UNROLLED for (int lane = 0; lane < LANES; lane++) rearranged[lane] = line[columns[lane] - first];
+        STORE_LANES(LOAD_LANES(rearranged), line);
     }
 }
 
@@ -32,8 +43,8 @@ INLINE void store_subbands(lanes subbands[SUBBANDS][2], int count, global real2 
         lanes zipped[2];
         real2 numbers[LANES];
     } complexes[SUBBANDS];
-    UNROLLED for (int s = 0; s < SUBBANDS; s++) zip(subbands[s][0], subbands[s][1], complexes[s].zipped);
-    for (int lane = 0; lane < count; lane++)
+    OVER_BANDS for (int s = 0; s < SUBBANDS; s++) zip(subbands[s][0], subbands[s][1], complexes[s].zipped);
+    ROLLED for (int lane = 0; lane < count; lane++)
         UNROLLED for (int s = 0; s < SUBBANDS; s++) to[lane * SUBBANDS + s] = complexes[s].numbers[lane];
 }
 
@@ -44,19 +55,20 @@ kernel void analyse(global const real *restrict low_z, global const real *restri
     int first_x = tile % tiles * width, count = min(width, x.blocks - first_x);
 
     size_t rows[WINDOW];
-    for (int k = 0; k < WINDOW; k++) rows[k] = (size_t)fine_index(y, STEP_IN * block_y - REACH + k) * x.samples;
+    ROLLED for (int k = 0; k < WINDOW; k++) rows[k] = (size_t)fine_index(y, STEP_IN * block_y - REACH + k) * x.samples;
     real lines[LINES * PITCH] __attribute__((aligned(64)));
     int filled = WHOLE_VECTORS(STEP_IN * count + 2 * REACH);
-    for (int source = 0; source < SOURCES; source++)
-        fill_lines(source_plane(low_z, high_z, plane, source, y, x), rows, STEP_IN * first_x - REACH, filled, x, source, lines);
+    ROLLED for (int source = 0; source < SOURCES; source++)
+        for (int i = 0; i < filled; i += LANES)
+            fill_lines(source_plane(low_z, high_z, plane, source, y, x), rows, STEP_IN * first_x - REACH + i, x, source, lines + i);
     // Spare lanes would otherwise read leftovers, and denormal ones are slow.
     for (int i = filled; i < STEP_IN * WHOLE_VECTORS(count) + 2 * REACH; i += LANES)
-        for (int line = 0; line < LINES; line++) STORE_LANES((lanes)0, lines + line * PITCH + i);
+        ROLLED for (int line = 0; line < LINES; line++) STORE_LANES((lanes)0, lines + line * PITCH + i);
 
     for (int i = 0; i < count; i += LANES) {
         lanes quads[LAYERS][4], subbands[SUBBANDS][2];
         analyse_block(lines + STEP_IN * i, quads, subbands);
-        UNROLLED for (int row = 0; row < 2 * LAYERS; row++)
+        ROLLED for (int row = 0; row < 2 * LAYERS; row++)
             store_blocks(quads[row / 2] + row % 2 * 2, 2, low + lowpass_row(plane, block_y, row, y, x), 2 * (first_x + i), 2 * x.blocks);
         store_subbands(subbands, min(LANES, count - i), high + ((size_t)strip * x.blocks + first_x + i) * SUBBANDS);
     }

@@ -1,15 +1,20 @@
 // The type lanes holds LANES reals that go through the same arithmetic: 1 on a GPU, 16 on a CPU.
 
 #define UNROLLED _Pragma("unroll")
+// For loops that would only lengthen the build.
+#define ROLLED _Pragma("unroll 1")
+#define WHOLE_VECTORS(n) (((n) + LANES - 1) / LANES * LANES)
 
 #if LANES == 1
 typedef real lanes;
+#define UNROLLED_ON_GPU UNROLLED
 #define LOAD_LANES(p) (*(p))
 #define STORE_LANES(v, p) (*(p) = (v))
 #define LOAD_EVERY_2(p) (*(p))
 #define LOAD_EVERY_4(p) (*(p))
 #else
 typedef real16 lanes;
+#define UNROLLED_ON_GPU ROLLED
 #define LOAD_LANES(p) vload16(0, p)
 #define STORE_LANES(v, p) vstore16(v, 0, p)
 // These read 2 or 4 whole vectors from p on.
@@ -43,7 +48,8 @@ INLINE void store_clipped(lanes v, global real *row, int first, int n) {
     }
     real values[LANES];
     STORE_LANES(v, values);
-    for (int lane = max(0, -first); lane < min(LANES, n - first); lane++) row[first + lane] = values[lane];
+    ROLLED for (int lane = 0; lane < LANES; lane++)
+        if ((uint)(first + lane) < (uint)n) row[first + lane] = values[lane];
 }
 
 // As store_clipped, for a block of count samples (2 or 4) in each lane.
@@ -64,6 +70,5 @@ INLINE void store_blocks(const lanes *block, int count, global real *row, int fi
         return;
     }
 #endif
-    UNROLLED for (int i = 0; i < 4; i++)
-        if (i < count) store_clipped(run[i], row, first + i * LANES, n);
+    UNROLLED_ON_GPU for (int i = 0; i < count; i++) store_clipped(run[i], row, first + i * LANES, n);
 }

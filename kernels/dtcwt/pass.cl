@@ -37,7 +37,7 @@ INLINE void load_window(global const real *restrict from, Place place, Axis axis
         UNROLLED for (int k = 0; k < WINDOW; k++) window[k] = from[source_index(axis, position + k)];
     } else {
         real extended[SPAN];
-        for (int k = 0; k < SPAN; k++) extended[k] = from[source_index(axis, position + k)];
+        ROLLED for (int k = 0; k < SPAN; k++) extended[k] = from[source_index(axis, position + k)];
         UNROLLED for (int k = 0; k < WINDOW; k++) window[k] = CONCAT(LOAD_EVERY_, STEP_IN)(extended + k);
     }
 #else
@@ -46,8 +46,8 @@ INLINE void load_window(global const real *restrict from, Place place, Axis axis
             window[k] = LOAD_LANES(from + (size_t)source_index(axis, position + k) * inner + place.column);
     } else {
         int columns[LANES];
-        for (int lane = 0; lane < LANES; lane++) columns[lane] = min(place.column + lane, inner - 1);
-        for (int k = 0; k < WINDOW; k++) window[k] = gather(from + (size_t)source_index(axis, position + k) * inner, columns);
+        ROLLED for (int lane = 0; lane < LANES; lane++) columns[lane] = min(place.column + lane, inner - 1);
+        ROLLED for (int k = 0; k < WINDOW; k++) window[k] = gather(from + (size_t)source_index(axis, position + k) * inner, columns);
     }
 #endif
 }

@@ -120,11 +120,11 @@ kernel void synthesise(global const real2 *restrict low, global const real4 *res
         int coarse_y = coarse_index(y, 2 * (first_y + row)), block_y = first_y + row - HALO;
         bool busy = used && block_y < y.blocks;
         if (busy)
-            for (int i = 0; i < (LANES == 1 ? 1 : count + 2 * HALO); i++)
+            UNROLLED_ON_GPU for (int i = 0; i < (LANES == 1 ? 1 : count + 2 * HALO); i++)
                 unpack(plane, gains, coarse_y, coarse_index(x, 2 * (first_x + i - HALO)), x.blocks, lines + item + i);
         SHARE_LINES();
         if (busy)
-            for (int v = 0; v < VECTORS && v * LANES < count; v++) {
+            UNROLLED_ON_GPU for (int v = 0; v < VECTORS && v * LANES < count; v++) {
                 filter_lines(lines + item + v * LANES, windows[v]);
                 if (row >= HALO) filter_columns(windows[v], out, block_y, first_x + v * LANES, y, x);
             }
