@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/clexp/clexp/array"
-	"github.com/clexp/clexp/datasets/samples"
+	"github.com/clexp/clexp/datasets"
 	"github.com/clexp/clexp/internal/algotest"
 )
 
@@ -35,7 +35,7 @@ func TestNoiseGainsAreThoseOfTheTransform(t *testing.T) {
 			for _, part := range highs[i] {
 				energy += part * part
 			}
-			if want := energy / float64(period>>i); math.Abs(gains[0]-want) > 1e-12 {
+			if want := energy / float64(int(period)>>i); math.Abs(gains[0]-want) > 1e-12 {
 				t.Errorf("%v, level %d: gain %v, want %v", pair, i+1, gains[0], want)
 			}
 		}
@@ -62,13 +62,15 @@ func estimate(t *testing.T, in *array.Array, rank int) (estimates [][]float64) {
 
 func TestSigmaIsEstimatedForEachPlane(t *testing.T) {
 	for _, sides := range [][]int{{150000}, {400, 380}, {64, 66, 68}} {
+		// Reflection weakens the highpass of the blocks at an edge, which are many in a small volume.
+		tolerance := 0.015 + float64(len(sides))/float64(2*sides[0])
 		noise := gaussianNoise(3, append([]int{2}, sides...)...)
 		for i := range len(noise.values) / 2 {
 			noise.values[i] *= 10
 		}
 		for _, variances := range estimate(t, noise.array(array.Float32), len(sides)) {
 			for plane, want := range []float64{30, 3} {
-				if got := math.Sqrt(variances[plane]); math.Abs(got/want-1) > 0.02 {
+				if got := math.Sqrt(variances[plane]); math.Abs(got/want-1) > tolerance {
 					t.Errorf("%v, plane %d: estimated σ %v, want %v", sides, plane, got, want)
 				}
 			}
@@ -102,7 +104,7 @@ func TestDenoiseLeavesCleanDataAlone(t *testing.T) {
 }
 
 func TestDenoisingCamera(t *testing.T) {
-	clean := gridOf(CAMERA)
+	clean := gridOf(must(must(datasets.Open(map[string]any{"sample": "camera"}, ""))[0].Load(0)))
 	noisy := gaussianNoise(25, clean.shape...)
 	for i, v := range clean.values {
 		noisy.values[i] += v

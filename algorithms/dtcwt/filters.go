@@ -42,8 +42,7 @@ func alternated(filter []float64, origin int) []float64 {
 	return filter
 }
 
-// filters gives a level's filter for each band: the only one at level 1, and tree a's above,
-// where tree b's is its reverse.
+// filters gives a level's filter for each band. Above level 1 it is tree a's, and tree b's is its reverse.
 func (o Options) filters(level int, inverse bool) [][]float64 {
 	var filters [][]float64
 	if set := biortSets[o.Biort]; level == 1 {

@@ -130,7 +130,7 @@ func (b *builder) fusedAnalysis(l level) (analysis, error) {
 }
 
 // planarAnalysis prepares the fused kernel, which takes the leading arguments of analyse.
-func (b *builder) planarAnalysis(l level) (pass, error) {
+func (b *builder) planarAnalysis(l level) (launcher, error) {
 	bank := b.bank(l.number, false)
 	tiling, err := b.analysisTiling(l, bank)
 	if err != nil {
@@ -138,12 +138,12 @@ func (b *builder) planarAnalysis(l level) (pass, error) {
 	}
 	kernel, err := b.kernel(tiling.file, "analyse", bank.defines(b.dtype), b.subbandDefines(), tiling.defines)
 	grid, geometry := tiling.launch(b.planes()*product(l.blocks()[:b.Rank-2]), l.axes[b.Rank-2], l.axes[b.Rank-1])
-	return func(args ...any) error { return b.scope.Launch(kernel, grid, append(args, geometry...)...) }, err
+	return b.launcher(kernel, grid, geometry...), err
 }
 
 // naiveAnalysis stores each real band in turn, and then makes its subbands.
 func (b *builder) naiveAnalysis(l level) (analysis, error) {
-	splits, stages := make([]pass, b.Rank), make([]*clrt.Array, b.Rank)
+	splits, stages := make([]launcher, b.Rank), make([]*clrt.Array, b.Rank)
 	for i := range b.Rank {
 		var err error
 		if splits[i], err = b.pass(l, i, false); err != nil {

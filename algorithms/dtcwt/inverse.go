@@ -134,7 +134,7 @@ func (b *builder) fusedSynthesis(l level, gains []float64) (synthesis, error) {
 }
 
 // planarSynthesis prepares the fused kernel, which takes the leading arguments of synthesise.
-func (b *builder) planarSynthesis(l level) (pass, error) {
+func (b *builder) planarSynthesis(l level) (launcher, error) {
 	planes := b.planes()
 	if b.Rank == 3 {
 		planes *= 4 * l.axes[0].blocks // two layers a block, in each of two bands
@@ -146,13 +146,12 @@ func (b *builder) planarSynthesis(l level) (pass, error) {
 	}
 	kernel, err := b.kernel(tiling.file, "synthesise", bank.defines(b.dtype), b.subbandDefines(), tiling.defines)
 	grid, geometry := tiling.launch(planes, l.axes[b.Rank-2], l.axes[b.Rank-1])
-	geometry = append(geometry, tiling.height)
-	return func(args ...any) error { return b.scope.Launch(kernel, grid, append(args, geometry...)...) }, err
+	return b.launcher(kernel, grid, append(geometry, tiling.height)...), err
 }
 
 // cropping undoes level 0, an axis at a time.
 func (b *builder) cropping(l level) (synthesis, error) {
-	merges := make([]pass, b.Rank)
+	merges := make([]launcher, b.Rank)
 	var between []array.Layout
 	for i := range b.Rank {
 		var err error

@@ -82,11 +82,16 @@ func (b *builder) upload(values []float64) (*clrt.Array, error) {
 	return b.scope.Upload(array.Of(values).Convert(b.dtype))
 }
 
-// A pass runs a level's bank along one axis, whose predecessors are coarse and whose successors
-// are fine. The arguments are the leading ones of split, or of merge for an inverse.
-type pass func(args ...any) error
+// A launcher enqueues a kernel with the given leading arguments, and adds those of its geometry.
+type launcher func(args ...any) error
 
-func (b *builder) pass(l level, index int, inverse bool) (pass, error) {
+func (b *builder) launcher(kernel *clrt.Kernel, grid clrt.Grid, geometry ...any) launcher {
+	return func(args ...any) error { return b.scope.Launch(kernel, grid, append(args, geometry...)...) }
+}
+
+// pass prepares split, or merge for an inverse, along one axis of a level. The axes before it are
+// coarse, and those after it fine.
+func (b *builder) pass(l level, index int, inverse bool) (launcher, error) {
 	a, shape := l.axes[index], b.partlySplit(l, index).Shape
 	outer, inner := product(shape[:len(b.batch)+index]), product(shape[len(b.batch)+index+1:])
 	across := ceilDiv(inner, b.lanes())
@@ -100,9 +105,7 @@ func (b *builder) pass(l level, index int, inverse bool) (pass, error) {
 		entry = "merge"
 	}
 	kernel, err := b.kernel("pass.cl", entry, b.bank(l.number, inverse).defines(b.dtype), kernels.Defines{"SYNTHESIS": inverse, "LAST_AXIS": inner == 1})
-	return func(args ...any) error {
-		return b.scope.Launch(kernel, b.flat(items), append(args, a.packed(), inner, across, items)...)
-	}, err
+	return b.launcher(kernel, b.flat(items), a.packed(), inner, across, items), err
 }
 
 // none is the null pointer among a kernel's arguments.
