@@ -77,18 +77,17 @@ INLINE window narrowed(window w, float slope, float offset) {
 }
 
 INLINE void add_shares(local uint *histogram, floatv weight, place row, place column, place direction, int lanes) {
-    int bins[LANES], weights[8][LANES];
-    STORE(row.bin * ROW_STEP + column.bin * COLUMN_STEP + direction.bin, bins);
+    intv bins = row.bin * ROW_STEP + column.bin * COLUMN_STEP + direction.bin, weights[8];
 #pragma unroll
     for (int corner = 0; corner < 8; corner++) {
         floatv part = weight * (corner & 4 ? row.share : 1 - row.share) * (corner & 2 ? column.share : 1 - column.share);
-        STORE(rounded(part * (corner & 1 ? direction.share : 1 - direction.share)), weights[corner]);
+        weights[corner] = rounded(part * (corner & 1 ? direction.share : 1 - direction.share));
     }
     for (int lane = 0; lane < min(lanes, LANES); lane++) {
-        local uint *first = histogram + bins[lane];
+        local uint *first = histogram + LANE(bins, lane);
 #pragma unroll
         for (int corner = 0; corner < 8; corner++)
-            ADD(first + corner / 4 * ROW_STEP + corner / 2 % 2 * COLUMN_STEP + corner % 2, weights[corner][lane]);
+            ADD(first + corner / 4 * ROW_STEP + corner / 2 % 2 * COLUMN_STEP + corner % 2, LANE(weights[corner], lane));
     }
 }
 
@@ -101,7 +100,7 @@ INLINE void add_gradients(patch p, frame f, float unit, local uint *histogram) {
             gradient g = gradient_at(p, w, right, down);
             floatv weight = locate(f, TO_FLOATS(right + LANE_NUMBERS), down, &row, &column) * (sqrt(g.square) * unit);
             place direction = circular_place(turns_of(g.y, g.x) - f.turns, DIRECTIONS);
-            if (ANY(weight > 0)) add_shares(histogram, weight, row, column, direction, w.right - right + 1);
+            if (TRUE_LANES(weight > 0)) add_shares(histogram, weight, row, column, direction, w.right - right + 1);
         }
     }
 }

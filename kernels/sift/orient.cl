@@ -15,10 +15,8 @@ INLINE void add_directions(patch p, int radius, float unit, local uint *histogra
         floatv across = TO_FLOATS(right + LANE_NUMBERS);
         floatv weight = sqrt(g.square) * unit * pm_exp_lanes((across * across + (float)(down * down)) * falloff);
         intv bin = rounded(turns_of(g.y, g.x) * ANGLE_BINS + FIRST_BIN);
-        int bins[LANES], weights[LANES];
-        STORE(bin < ANGLE_BINS ? bin : bin - ANGLE_BINS, bins);
-        STORE(rounded(weight), weights);
-        for (int lane = 0; lane < LANES; lane++) ADD(histogram + bins[lane], weights[lane]);
+        intv bins = bin < ANGLE_BINS ? bin : bin - ANGLE_BINS, weights = rounded(weight);
+        for (int lane = 0; lane < min(w.right - right + 1, LANES); lane++) ADD(histogram + LANE(bins, lane), LANE(weights, lane));
     }
 }
 

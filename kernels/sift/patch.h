@@ -83,9 +83,9 @@ INLINE float begin_histogram(patch p, int radius, local uint *histogram, int bin
         floatv square = gradient_at(p, w, right, down).square;
         largest = square > largest ? square : largest;
     }
-    float squares[LANES];
-    STORE(largest, squares);
-    for (int lane = 0; lane < LANES; lane++) RAISE(steepest, as_uint(squares[lane]));
+    // Floats that are not negative order as their bits do.
+    intv bits = CONCAT(as_, VECTOR(int))(largest);
+    for (int lane = 0; lane < LANES; lane++) RAISE(steepest, (uint)LANE(bits, lane));
     SYNCHRONIZE();
     return 0x1p31f / ((radius + 1) * (radius + 1) * sqrt(as_float(*steepest)));
 }

@@ -13,6 +13,8 @@ typedef struct {
     real intensity, min_difference, min_score, max_curvature;
 } limits;
 
+INLINE int lowest_bit(uint bits) { return 31 - clz(bits & -bits); }
+
 INLINE realv differences(global const real *p, long stride) { return LOAD(p + stride) - LOAD(p); }
 
 // Whether each centre lies further from zero than its neighbour does, on the centre's side.
@@ -66,15 +68,12 @@ kernel void mark_peaks(global const real *restrict pyramid, global const octave 
             p += stride;
             below = centre, centre = above, above = differences(p + stride, stride);
             intv found = inside & TO_INTS(fabs(centre) > min_difference) & leads(centre, below) & leads(centre, above);
-            if (!ANY(found)) continue;
+            if (!TRUE_LANES(found)) continue;
             found &= leads_ring(centre, p, o.width, stride);
-            if (!ANY(found)) continue;
+            if (!TRUE_LANES(found)) continue;
             found &= leads_ring(centre, p - stride, o.width, stride) & leads_ring(centre, p + stride, o.width, stride);
-            int is_candidate[LANES];
-            STORE(found, is_candidate);
-            for (int lane = 0; lane < LANES; lane++)
-                if (is_candidate[lane])
-                    mark(refine(pyramid, o, o.start + (row - y) * o.width, x + lane, y, layer, layers, limit), marks, counts);
+            for (uint lanes = TRUE_LANES(found); lanes; lanes &= lanes - 1)
+                mark(refine(pyramid, o, o.start + (row - y) * o.width, x + lowest_bit(lanes), y, layer, layers, limit), marks, counts);
         }
     }
 }
@@ -86,5 +85,5 @@ kernel void list_peaks(global const uint *marks, global const int *counts, globa
     if (block >= blocks || counts[block] == 0) return;
     peaks += starts[block];
     for (uint word = block * (BLOCK / 32); word < (block + 1) * (BLOCK / 32); word++)
-        for (uint bits = marks[word]; bits; bits &= bits - 1) *peaks++ = word * 32 + 31 - clz(bits & -bits);
+        for (uint bits = marks[word]; bits; bits &= bits - 1) *peaks++ = word * 32 + lowest_bit(bits);
 }

@@ -12,10 +12,11 @@ INLINE neighbours neighbours_of(int i, real step, real shift, int n) {
     position = position > 0 ? position : 0;
     int low = (int)position < n ? (int)position : n - 1;
     real share = position - low;
-    return (neighbours){low, share > 0 && low + 1 < n ? low + 1 : low, share};
+    return (neighbours){low, low + 1 < n ? low + 1 : low, share};
 }
 
-INLINE real blend(real a, real b, real share) { return fma(share, b - a, a); }
+// A neighbour without a share has no effect, even if it is not finite.
+INLINE real blend(real a, real b, real share) { return share > 0 ? fma(share, b - a, a) : a; }
 
 kernel void resize(global const real *restrict in, int in_height, int in_width, global real *restrict out,
                    int rows, int height, int width, real step_y, real step_x, real shift) {
@@ -25,8 +26,21 @@ kernel void resize(global const real *restrict in, int in_height, int in_width, 
     in += (long)(row / height) * in_height * in_width;
     out += (long)row * width;
     global const real *upper = in + (long)y.low * in_width, *lower = in + (long)y.high * in_width;
-    for (int column = get_global_id(0) % TEAM; column < width; column += TEAM) {
+    int column = get_global_id(0) % TEAM;
+    if (TEAM == 1 && step_x == 0.5f) {
+        // Two outputs lie between each pair of samples, always at the same places, so a CPU needs no gathers.
+        if (shift < 0) out[column++] = blend(upper[0], lower[0], y.share);
+        real first = fma((real)column, step_x, shift);
+        global real *pairs = out + column;
+        for (long i = 0; i < in_width - 1; i++) {
+            real left = blend(upper[i], lower[i], y.share), right = blend(upper[i + 1], lower[i + 1], y.share);
+            pairs[2 * i] = blend(left, right, first);
+            pairs[2 * i + 1] = blend(left, right, first + 0.5f);
+        }
+        column += 2 * (in_width - 1);
+    }
+    for (; column < width; column += TEAM) {
         neighbours x = neighbours_of(column, step_x, shift, in_width);
-        out[column] = blend(blend(upper[x.low], upper[x.high], x.share), blend(lower[x.low], lower[x.high], x.share), y.share);
+        out[column] = blend(blend(upper[x.low], lower[x.low], y.share), blend(upper[x.high], lower[x.high], y.share), x.share);
     }
 }

@@ -1,0 +1,179 @@
+package sift_test
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/clexp/clexp/algorithms/sift"
+	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/clrt"
+	"github.com/clexp/clexp/internal/algotest"
+)
+
+func rowsOf(a *array.Array) [][]float64 {
+	return slices.Collect(slices.Chunk(a.Float64s(), a.Shape[1]))
+}
+
+func distance(a, b []float64) float64 { return math.Hypot(a[0]-b[0], a[1]-b[1]) }
+
+func drawn(height, width int, value func(x, y float64) float64) *array.Array {
+	values := make([]float32, height*width)
+	for i := range values {
+		values[i] = float32(value(float64(i%width), float64(i/width)))
+	}
+	return array.Of(values, height, width)
+}
+
+func blob(height, width int, centreX, centreY, sigma float64) *array.Array {
+	return drawn(height, width, func(x, y float64) float64 {
+		return 200 * math.Exp(-math.Pow(math.Hypot(x-centreX, y-centreY)/sigma, 2)/2)
+	})
+}
+
+func TestBlankAndTinyPicturesHaveNoKeypoints(t *testing.T) {
+	flat := func(value float64) *array.Array { return drawn(40, 50, func(_, _ float64) float64 { return value }) }
+	for name, c := range map[string]algotest.Case{
+		"white":                 find(flat(255), nil),
+		"NaN":                   find(flat(math.NaN()), nil),
+		"sigma below the input": find(flat(0), algotest.Params{"sigma": 0.8}),
+		"one row":               find(camera(1, 300), nil),
+		"5×5":                   find(camera(5, 5), nil),
+		"10×10 undoubled":       find(camera(10, 10), algotest.Params{"double": false}),
+	} {
+		for _, variant := range siftAlgorithm.VariantNames() {
+			if got := c.Run(t, variant); !slices.Equal(got[0].Shape, []int{0, 5}) || !slices.Equal(got[1].Shape, []int{0, 128}) {
+				t.Errorf("%s, %s: got %v and %v", name, variant, got[0].Layout, got[1].Layout)
+			}
+		}
+	}
+}
+
+func TestBlobIsFoundAtItsCentre(t *testing.T) {
+	for _, double := range []bool{true, false} {
+		for _, c := range [][4]int{{60, 140, 100, 28}, {140, 60, 28, 100}} {
+			centre := []float64{float64(c[2]), float64(c[3])}
+			rows := rowsOf(find(blob(c[0], c[1], centre[0], centre[1], 4), algotest.Params{"double": double}).Run(t, "device")[0])
+			if len(rows) == 0 || distance(rows[0], centre) > 0.05 || math.Abs(rows[0][4]/8-0.9) > 0.05 {
+				t.Errorf("double %t: a blob of sigma 4 at %v gave %v", double, centre, rows)
+			}
+		}
+	}
+}
+
+// A lattice of equal spots has a keypoint for every 40 pixels, and most of them tie in score.
+func TestDensePictureLosesNoneAndKeepsOrder(t *testing.T) {
+	const side, period = 200, 9
+	lattice := drawn(side, side, func(x, y float64) float64 {
+		wave := func(at float64) float64 { return math.Cos(2 * math.Pi * math.Mod(at+0.2, period) / period) }
+		return 128 + 60*(wave(x)+wave(y))
+	})
+	rows := rowsOf(find(lattice, nil).Run(t, "device")[0])
+	for y := period; y < side-period; y += period {
+		for x := period; x < side-period; x += period {
+			if !slices.ContainsFunc(rows, func(row []float64) bool { return distance(row, []float64{float64(x), float64(y)}) < 0.5 }) {
+				t.Fatalf("the spot at (%d, %d) is not among the %d keypoints", x, y, len(rows))
+			}
+		}
+	}
+	for i, b := range rows[1:] {
+		if a := rows[i]; cmp.Or(cmp.Compare(b[2], a[2]), cmp.Compare(a[1], b[1]), cmp.Compare(a[0], b[0]), cmp.Compare(a[3], b[3])) >= 0 {
+			t.Fatalf("%v comes before %v", a, b)
+		}
+	}
+}
+
+func TestPlanesAreIndependent(t *testing.T) {
+	stack := camera(2, 3, 150, 170)
+	var keypoints []float64
+	var descriptors []uint8
+	for plane, values := range slices.Collect(slices.Chunk(array.Values[float32](stack), 150*170)) {
+		alone := find(array.Of(values, 150, 170), nil).RunOn(t, algotest.Queue(t), "device")
+		for _, row := range rowsOf(alone[0]) {
+			keypoints = append(append(keypoints, row...), float64(plane))
+		}
+		descriptors = append(descriptors, alone[1].Data...)
+	}
+	got := find(stack, nil).Run(t, "device")
+	if len(keypoints) == 0 || !slices.Equal(got[0].Float64s(), keypoints) || !bytes.Equal(got[1].Data, descriptors) {
+		t.Errorf("the stack gave %v, its planes %d keypoints", got[0].Layout, len(keypoints)/6)
+	}
+}
+
+// Scaling by a power of two is exact, so the fixed point of the histograms must follow it.
+func TestHistogramsSuitAnyRange(t *testing.T) {
+	picture := camera(200, 300)
+	want := find(picture, nil).Run(t, "device")
+	for _, factor := range []float64{0x1p-12, 0x1p24} {
+		values := array.Values[float32](picture)
+		scaled := drawn(200, 300, func(x, y float64) float64 { return float64(values[int(300*y+x)]) * factor })
+		got := find(scaled, algotest.Params{"contrast": 0.04 * factor}).Run(t, "device")
+		if len(want[1].Data) == 0 || !bytes.Equal(got[1].Data, want[1].Data) {
+			t.Errorf("values times %v give other descriptors: %v, want %v", factor, got[1].Layout, want[1].Layout)
+		}
+	}
+}
+
+func TestRunsAndSchedulesGiveOneHash(t *testing.T) {
+	picture, other := camera(200, 520), blob(200, 520, 50, 50, 3)
+	hashes := map[string]bool{}
+	for _, q := range algotest.Queues(t) {
+		for _, schedule := range []map[string]int{nil, {
+			"sift.row_team": 128, "sift.orient_group": 32, "sift.orient_team": 4, "sift.describe_group": 128, "sift.describe_team": 16,
+		}} {
+			scope := algotest.Scope(t, q)
+			scope.Override(schedule)
+			plan := must(sift.NewPlan(scope, picture.Layout, sift.DefaultOptions()))
+			must(plan.Run(must(scope.Upload(other))))
+			for range 5 {
+				f := must(plan.Run(must(scope.Upload(picture))))
+				hashes[must(q.Download(f.Keypoints)).SHA256()+must(q.Download(f.Descriptors)).SHA256()] = true
+			}
+		}
+	}
+	t.Log("sha256", hashes)
+	if len(hashes) != 1 {
+		t.Errorf("%d hashes", len(hashes))
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	scope := algotest.Scope(t, algotest.Queue(t))
+	newPlan := func(options sift.Options, dtype array.DType, shape ...int) error {
+		_, err := sift.NewPlan(scope, array.Layout{DType: dtype, Shape: shape}, options)
+		return err
+	}
+	plan := must(sift.NewPlan(scope, camera(8, 8).Layout, sift.DefaultOptions()))
+	_, wrongInput := plan.Run(must(scope.Upload(camera(8, 9))))
+	_, noFeatures := must(sift.NewMatcher(scope, plan.Output(), plan.Output(), 0.8)).Run(sift.Features{}, sift.Features{})
+	for want, err := range map[string]error{
+		"two or more axes": newPlan(sift.DefaultOptions(), array.Float32, 99),
+		"real picture":     newPlan(sift.DefaultOptions(), array.Complex64, 20, 20),
+		"double = false":   newPlan(sift.DefaultOptions(), array.Uint8, 20000, 20000),
+		"layers: 0":        newPlan(sift.Options{}, array.Float32, 20, 20),
+		"was prepared for": wrongInput,
+		"lacks a table":    noFeatures,
+	} {
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func ExamplePlan() {
+	queue := must(clrt.Open(must(clrt.Devices())[0], clrt.Options{}))
+	defer queue.Close()
+	scope := queue.NewScope()
+
+	picture := must(scope.Upload(blob(64, 64, 40, 24, 4)))
+	plan := must(sift.NewPlan(scope, picture.Layout, sift.DefaultOptions()))
+	features := must(plan.Run(picture))
+
+	strongest := must(queue.Download(features.Keypoints)).Float64s()
+	fmt.Printf("x %.0f, y %.0f, size %.0f\n", strongest[0], strongest[1], strongest[4])
+	// Output: x 40, y 24, size 7
+}
