@@ -45,7 +45,7 @@ type Metric struct {
 func All() []*Metric {
 	return []*Metric{
 		psnr, ssim, rmse, maxAbs, relL2,
-		count, chiSquare, largestFraction, spans,
+		count, chiSquare, largestFraction, spans, repeatability, matchPrecision,
 	}
 }
 
