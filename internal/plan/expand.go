@@ -41,6 +41,9 @@ func Expand(s *spec.Spec, onHost bool) (*Plan, error) {
 		if err != nil {
 			return nil, step.Locate("", err)
 		}
+		if err := checkTolerances(step, cases); err != nil {
+			return nil, step.Locate("check", err)
+		}
 		e.families[step.Name] = newFamily(step.Name, step.Algorithm.Name, cases)
 		e.plan.Cases = append(e.plan.Cases, cases...)
 		used = append(used, step.Variables()...)

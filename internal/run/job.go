@@ -26,6 +26,7 @@ type Options struct {
 	NoFallBack bool
 	// Force recomputes finished cases, and Untimed leaves out timing.
 	Force, Untimed bool
+	Saving         worker.Saving
 	// FailFast stops at the first failed case.
 	FailFast bool
 	// Select narrows the cases to run; what they need is added. The others stay as they are.

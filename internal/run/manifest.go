@@ -1,6 +1,7 @@
 package run
 
 import (
+	"maps"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -17,11 +18,13 @@ type stamper struct {
 	build  store.Build
 	files  map[string]string
 	inputs map[*plan.Node]string
+	// named is files by their paths from the spec.
+	named map[string]string
 }
 
 func newStamper(s *spec.Spec) (*stamper, error) {
 	build, err := machine.Build()
-	return &stamper{s, build, map[string]string{}, map[*plan.Node]string{}}, err
+	return &stamper{s, build, map[string]string{}, map[*plan.Node]string{}, map[string]string{}}, err
 }
 
 // The folder keeps a few small items of each dataset, so that a report can show them.
@@ -32,7 +35,7 @@ const (
 
 // manifest has no cases yet.
 func (s *stamper) manifest(p *plan.Plan) (*store.Manifest, error) {
-	manifest := &store.Manifest{Format: store.Format, Build: s.build, Spec: s.spec.Summary(), Items: []store.Item{}}
+	manifest := &store.Manifest{Format: store.Format, Build: s.build, Spec: s.spec.Summary(), Items: []store.Item{}, Files: s.named}
 	manifest.Spec.GitCommit = gitCommit(s.spec.Source)
 	shown := map[*plan.Node]bool{}
 	for _, n := range p.Cases {
@@ -73,6 +76,7 @@ func (s *stamper) fileHashes(n *plan.Node) (map[string]string, error) {
 		}
 		hashes[filepath.ToSlash(name)] = s.files[path]
 	}
+	maps.Copy(s.named, hashes)
 	return hashes, nil
 }
 

@@ -42,7 +42,7 @@ func (s *supervisor) isUnfinished(id string) bool {
 func (s *supervisor) order() worker.Order {
 	order := worker.Order{
 		Source: s.job.Manifest.Spec.Source, Folder: s.job.Folder, Device: s.target.Device.Name,
-		Untimed: s.job.Untimed, ItemCopies: map[string]string{},
+		Untimed: s.job.Untimed, Saving: s.job.Saving, ItemCopies: map[string]string{},
 		Tasks: slices.DeleteFunc(slices.Clone(s.target.Tasks), func(task worker.Task) bool { return !s.isUnfinished(task.Case.ID) }),
 	}
 	for _, item := range s.job.Manifest.Items {

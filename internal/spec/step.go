@@ -27,6 +27,8 @@ type Step struct {
 	DataRange float64
 	Save      bool
 	Timeout   time.Duration
+	// Check is nil where results must be the same bytes.
+	Check *store.Check
 	// KernelDigest covers the declaration and source of a user's own kernel; it is empty for a built-in.
 	KernelDigest string
 }
@@ -50,6 +52,7 @@ func (s *Spec) readStep(t table, section store.Section) *Step {
 		DataRange: t.number("data_range", algorithms.Above(0), 0),
 		Save:      t.flag("save", true),
 		Timeout:   readTimeout(t),
+		Check:     readCheck(t),
 	}
 	if step.Algorithm, step.KernelDigest = s.findAlgorithm(t); step.Algorithm == nil {
 		return step
@@ -125,7 +128,7 @@ func (s *Step) NeedsAgainst() bool {
 }
 
 func (s *Step) summary() store.Step {
-	summary := store.Step{Section: s.Section, Algorithm: s.Algorithm.Name, Input: s.Input, Variants: s.Variants, Against: s.Against}
+	summary := store.Step{Section: s.Section, Algorithm: s.Algorithm.Name, Input: s.Input, Variants: s.Variants, Against: s.Against, Check: s.Check}
 	for _, metric := range s.Metrics {
 		summary.Metrics = append(summary.Metrics, store.Metric{Name: metric.Name, Unit: metric.Unit, Better: metric.Better})
 	}

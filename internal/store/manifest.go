@@ -17,6 +17,8 @@ type Manifest struct {
 	Spec   Spec  `json:"spec"`
 	// Items are the datasets' arrays.
 	Items []Item `json:"items"`
+	// Files has the SHA-256 of each file that a dataset or a parameter reads, by its path from the spec.
+	Files map[string]string `json:"files,omitempty"`
 	// Planned has an entry for each case on each device, step by step.
 	Planned []Case `json:"planned,omitempty"`
 }
@@ -76,6 +78,7 @@ type Step struct {
 	Metrics   []Metric `json:"metrics,omitempty"`
 	// Against is a step, a dataset, "reference", or empty for the case's own dataset item.
 	Against string `json:"against,omitempty"`
+	Check   *Check `json:"check,omitempty"`
 }
 
 // Metric describes a score.

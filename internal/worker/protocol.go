@@ -21,11 +21,22 @@ type Order struct {
 	Device string
 	// Untimed leaves out timing altogether.
 	Untimed bool
+	Saving  Saving
 	// ItemCopies says where to keep a copy of an item, by its id.
 	ItemCopies map[string]string
 	// Tasks come in the order in which they are to run.
 	Tasks []Task
 }
+
+// Saving says which arrays are written.
+type Saving int
+
+const (
+	SaveAsSpecified Saving = iota
+	// SaveInexact adds the arrays that are compared with a tolerance, for which a hash is not enough.
+	SaveInexact
+	SaveNothing
+)
 
 // Task is what one case lacks. Whatever else is asked, it gets the metrics that it lacks.
 type Task struct {

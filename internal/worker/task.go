@@ -38,9 +38,10 @@ func (w *worker) runTask(n *plan.Node, task Task) error {
 	if err := w.awaitFinisher(); err != nil {
 		return err
 	}
+	save := w.Saving != SaveNothing && n.Step.Save || w.Saving == SaveInexact && (n.Step.Check != nil || !record.Reproducible)
 	done := make(chan error, 1)
 	w.finisher = done
-	go func() { done <- w.finish(record, outputs, n.Step.Save) }()
+	go func() { done <- w.finish(record, outputs, save) }()
 	return nil
 }
 
