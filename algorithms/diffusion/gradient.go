@@ -80,7 +80,7 @@ func (p *GradientPlan) prepare(scope *clrt.Scope, axes []int) error {
 	device := scope.Device()
 	span, team, group := 4096, 1, 1
 	if device.GPU {
-		span, group = scope.Tunable("gradient.span", 8, 2, 4), min(scope.Tunable("gradient.group", 128, 256), device.MaxWorkGroup)
+		span, group = scope.Tunable("gradient.span", 8, 4), min(scope.Tunable("gradient.group", 128, 256), device.MaxWorkGroup)
 		team = min(group, ceilDiv(width, span))
 	}
 	pieces := ceilDiv(width, team*span)

@@ -80,7 +80,7 @@ func (p *Plan) prepareCounter(scope *clrt.Scope, defines kernels.Defines) (err e
 	if device := scope.Device(); device.GPU {
 		lanes = 1
 		group = min(scope.Tunable("random.group", 256, 128, 512), device.MaxWorkGroup)
-		chunks = scope.Tunable("random.chunks", gpuChunks(device, p.output), 1, 4, 16, 32)
+		chunks = scope.Tunable("random.chunks", p.gpuChunks(device), 1, 4, 16)
 	} else {
 		lanes, group = cpuLanes, 1
 		chunks = scope.Tunable("random.chunks", 256, 64, 1024)
@@ -92,11 +92,15 @@ func (p *Plan) prepareCounter(scope *clrt.Scope, defines kernels.Defines) (err e
 	return err
 }
 
-// gpuChunks gives up long runs of work, which share their set-up, where they would leave the device idle.
-func gpuChunks(device clrt.Device, out array.Layout) int {
-	const many, itemsPerUnit = 16, 2048
-	if wordsIn(out) < 4*many*itemsPerUnit*device.ComputeUnits {
+// gpuChunks is the chunks for each work-item. Many share their set-up, but a small array has too few
+// to fill the device that way, and unaligned stores are faster in short runs.
+func (p *Plan) gpuChunks(device clrt.Device) int {
+	const many, itemsPerUnit = 16, 1024
+	switch {
+	case wordsIn(p.output) < 4*many*itemsPerUnit*device.ComputeUnits:
 		return 1
+	case p.offset%4 != 0:
+		return 4
 	}
 	return many
 }

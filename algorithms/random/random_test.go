@@ -149,7 +149,7 @@ func TestDistributionsFit(t *testing.T) {
 			params := algotest.Params{"shape": count, "distribution": distribution, "engine": c[0], "dtype": c[1]}
 			rows = append(rows, draws(testKey, params).RunOn(t, algotest.Queue(t), "device")[0].Float64s()...)
 		}
-		fit := algotest.Python(t, "testdata/fit.py", map[string]*array.Array{"draws": array.Of(rows, len(rows)/count, count)}, scipyName)
+		fit := algotest.Python(t, "testdata/goodness.py", map[string]*array.Array{"draws": array.Of(rows, len(rows)/count, count)}, scipyName)
 		for i, p := range fit["p"].Float64s() {
 			if r := fit["correlation"].Float64s()[i]; p < 1e-3 || math.Abs(r) > 4/math.Sqrt(count) {
 				t.Errorf("%s, row %d: p = %.3g, and neighbours correlate by %.3g", distribution, i, p, r)
