@@ -24,18 +24,18 @@ import (
 const timingsFile = "timings.md"
 
 // Write writes results.csv, timings.md, plots/, tables/, report.html and report.ipynb into the results'
-// folder, unless they are there already, whole and from the same results.
-func Write(results *store.Results) error {
-	if out := openOutput(results); !out.isCurrent() {
-		return write(results, out)
+// folder, unless they are there already, whole and from the same results. Each warning names a file
+// that was kept because a user had changed it.
+func Write(results *store.Results) (warnings []string, err error) {
+	if l := readLedger(results.Folder); l.isCurrent(results) {
+		return l.warnings(results.Folder), nil
 	}
-	return nil
+	return Rewrite(results)
 }
 
-// Rewrite is Write whatever is there already.
-func Rewrite(results *store.Results) error { return write(results, openOutput(results)) }
-
-func write(results *store.Results, out *output) error {
+// Rewrite is Write even if the report is up to date.
+func Rewrite(results *store.Results) (warnings []string, err error) {
+	out := &output{files: map[string][]byte{}}
 	f := frame.New(results)
 	told := story.Tell(f)
 	parts := slices.Concat(told.Opening, told.Parts)
@@ -47,28 +47,29 @@ func write(results *store.Results, out *output) error {
 			html.Add(part.Block)
 		}
 	}
-	out.write("results.csv", story.CasesTable(f).WriteCSV)
-	out.write(timingsFile, func(w io.Writer) error { return writeTimingsMarkdown(w, told) })
-	out.write("report.html", html.WriteHTML)
-	out.write("report.ipynb", func(w io.Writer) error { return writeNotebook(w, told, pngs) })
-	return out.finish()
+	out.add("results.csv", story.CasesTable(f).WriteCSV)
+	out.add(timingsFile, func(w io.Writer) error { return writeTimingsMarkdown(w, told) })
+	out.add("report.html", html.WriteHTML)
+	out.add("report.ipynb", func(w io.Writer) error { return writeNotebook(w, told, pngs) })
+	l, err := out.commit(results)
+	return l.warnings(results.Folder), err
 }
 
 // writePart writes a table or a figure in each format. It puts a figure's SVG into its block, and returns its PNG.
 func writePart(out *output, part *story.Part) (png []byte) {
 	switch block := part.Block.(type) {
 	case page.Table:
-		out.write(part.Name+".csv", block.WriteCSV)
-		out.write(part.Name+".md", block.WriteMarkdown)
-		out.write(part.Name+".tex", block.WriteLaTeX)
+		out.add(part.Name+".csv", block.WriteCSV)
+		out.add(part.Name+".md", block.WriteMarkdown)
+		out.add(part.Name+".tex", block.WriteLaTeX)
 	case page.Figure:
 		if part.Data != nil {
-			out.write(part.Name+".csv", part.Data.WriteCSV)
+			out.add(part.Name+".csv", part.Data.WriteCSV)
 		}
-		block.SVG = out.write(part.Name+".svg", func(w io.Writer) error { return figure.WriteSVG(w, part.Drawing) })
+		block.SVG = out.add(part.Name+".svg", func(w io.Writer) error { return figure.WriteSVG(w, part.Drawing) })
 		part.Block = block
-		out.write(part.Name+".pdf", func(w io.Writer) error { return figure.WritePDF(w, part.Drawing) })
-		return out.write(part.Name+".png", func(w io.Writer) error { return figure.WritePNG(w, part.Drawing) })
+		out.add(part.Name+".pdf", func(w io.Writer) error { return figure.WritePDF(w, part.Drawing) })
+		return out.add(part.Name+".png", func(w io.Writer) error { return figure.WritePNG(w, part.Drawing) })
 	}
 	return nil
 }

@@ -20,10 +20,11 @@ func reportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err = results.WriteIndex(); err == nil {
-				err = reports.Rewrite(results)
+			if err := results.WriteIndex(); err != nil {
+				return machine.Failure(err)
 			}
-			if err == nil {
+			warnings, err := reports.Rewrite(results)
+			if warn(command, warnings...); err == nil {
 				_, err = fmt.Fprintf(command.OutOrStdout(), "Report: %s\n", results.Folder.Path("report.html"))
 			}
 			return machine.Failure(err)

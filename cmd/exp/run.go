@@ -23,6 +23,7 @@ func runCommand() *cobra.Command {
 	flags.add(command)
 	command.Flags().BoolVar(&options.FailFast, "fail-fast", false, "stop at the first failed case")
 	sanitize := command.Flags().Bool("sanitize", false, "run untimed under Oclgrind, which fails a case for a race or a stray access")
+	watching := command.Flags().Bool("watch", false, "keep going, and run again whenever a spec, kernel or input changes")
 	asJSON := jsonFlag(command)
 	command.RunE = func(command *cobra.Command, paths []string) error {
 		if *sanitize {
@@ -33,20 +34,28 @@ func runCommand() *cobra.Command {
 			defer cleanUp()
 			flags.devices, options.Untimed = []string{"all"}, true
 		}
-		jobs, err := flags.prepare(command, paths, options)
-		if err != nil {
-			return err
+		once := func() error { return runSpecs(command, &flags, paths, options, *asJSON) }
+		if *watching {
+			return watchSpecs(command, &flags, paths, once)
 		}
-		var failures []error
-		for _, job := range jobs {
-			failures = append(failures, runJob(command, job, *asJSON))
-			if command.Context().Err() != nil || options.FailFast && errors.Join(failures...) != nil {
-				break
-			}
-		}
-		return errors.Join(failures...)
+		return once()
 	}
 	return command
+}
+
+func runSpecs(command *cobra.Command, flags *jobFlags, paths []string, options run.Options, asJSON bool) error {
+	jobs, err := flags.prepare(command, paths, options)
+	if err != nil {
+		return err
+	}
+	var failures []error
+	for _, job := range jobs {
+		failures = append(failures, runJob(command, job, asJSON))
+		if command.Context().Err() != nil || options.FailFast && errors.Join(failures...) != nil {
+			break
+		}
+	}
+	return errors.Join(failures...)
 }
 
 func runJob(command *cobra.Command, job *run.Job, asJSON bool) error {
@@ -66,11 +75,12 @@ func execute(command *cobra.Command, job *run.Job) (*store.Results, error) {
 
 // present writes a folder's report and prints its table. Failed cases are an error.
 func present(command *cobra.Command, results *store.Results, asJSON bool) error {
-	if err := reports.Write(results); err != nil {
+	warnings, err := reports.Write(results)
+	if err != nil {
 		return machine.Failure(err)
 	}
+	warn(command, warnings...)
 	out, report := command.OutOrStdout(), results.Folder.Path("report.html")
-	var err error
 	if asJSON {
 		err = printJSON(out, results)
 	} else if err = reports.WriteTimings(out, results); err == nil {
