@@ -2,6 +2,7 @@ package convolve
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/clexp/clexp/array"
@@ -31,7 +32,7 @@ func (st stencil) build(s *clrt.Scope, name string, own kernels.Defines) (*stenc
 	if err != nil {
 		return nil, err
 	}
-	taps, err := s.Upload(array.Of(st.taps).Convert(st.real))
+	taps, err := st.tapsArgument(s, own["TAPS_BY_VALUE"] != nil)
 	if err != nil {
 		return nil, err
 	}
@@ -51,6 +52,15 @@ func (st stencil) build(s *clrt.Scope, name string, own kernels.Defines) (*stenc
 		cval = float32(st.cval)
 	}
 	return &stencilKernel{s.Queue, kernel, []any{taps, st.packed(outer, len(inner)), innerSpans, cval}}, nil
+}
+
+func (st stencil) tapsArgument(s *clrt.Scope, byValue bool) (any, error) {
+	taps := array.Of(st.taps).Convert(st.real)
+	if !byValue {
+		return s.Upload(taps)
+	}
+	bytes := reflect.ArrayOf(len(taps.Data), reflect.TypeFor[byte]())
+	return reflect.ValueOf(taps.Data).Convert(bytes).Interface(), nil
 }
 
 // packed is the kernels' struct stencil.

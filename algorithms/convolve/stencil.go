@@ -24,10 +24,12 @@ type stencil struct {
 	inputs, imageRows int
 
 	// index is the narrowest type in which kernels can address every array.
-	index, real array.DType
-	complex     bool
-	mode        Mode
-	cval        float64
+	index array.DType
+	// source is the type of a number in the data, and real that of a sum.
+	source, real array.DType
+	complex      bool
+	mode         Mode
+	cval         float64
 }
 
 // span is one axis of a stencil. Output n reads the samples from n + first on.
@@ -56,6 +58,9 @@ func layOut(g geometry) stencil {
 		index: array.Int32, real: g.data.Real(), complex: g.data.IsComplex(), mode: g.mode, cval: g.cval}
 	spans := spansOf(g)
 	st.assign(spans)
+	if st.source = g.data; st.complex {
+		st.source = st.real
+	}
 	for _, s := range spans {
 		if s.in > 1 && s.inStride == st.x.in*st.step {
 			st.imageRows = s.in

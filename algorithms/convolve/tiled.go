@@ -2,6 +2,7 @@ package convolve
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/clexp/clexp/array"
 	"github.com/clexp/clexp/clrt"
@@ -16,6 +17,8 @@ type schedule struct {
 	// rows is the height of a tile, and args are the kernel's arguments after the row table.
 	rows int
 	args []any
+	// byValue passes the taps as an argument.
+	byValue bool
 }
 
 // prepareTiled is the method tiledStep, but fuses the last two passes where it can.
@@ -35,7 +38,7 @@ func prepareTiled(s *clrt.Scope, p problem) (step, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p.chain(s, floating(p.in.DType), append(stages, last...)...)
+	return p.chain(s, p.in.DType, append(stages, last...)...)
 }
 
 // fuse makes one separable stencil of the last two passes, if they run down columns and along rows.
@@ -88,37 +91,41 @@ func denseSchedule(s *clrt.Scope, st stencil) (schedule, bool) {
 
 // columnsSchedule takes any stencil that is not separable.
 func columnsSchedule(s *clrt.Scope, st stencil) schedule {
-	rows := s.Tunable("convolve.columns.rows", 16, 8, 32)
-	if st.y.out <= 4 {
-		rows = 4
-	}
-	items := st.width() * ceilDiv(st.y.out, rows) * st.z.out * st.volumes()
-	return schedule{kernel: "columns", defines: kernels.Defines{"TAPS_Y": st.y.taps}, grid: flatGrid(s, items), rows: rows}
+	items := func(rows int) int { return st.width() * ceilDiv(st.y.out, rows) * st.z.out * st.volumes() }
+	rows := shrunk(s, st.inRegisters(32), 4, func(rows int) int { return items(rows) / warp })
+	rows = s.Tunable("convolve.columns.rows", min(rows, roundUp(st.y.out, 4)), 8, 16, 32)
+	return schedule{kernel: "columns", defines: kernels.Defines{"TAPS_Y": st.y.taps}, grid: flatGrid(s, items(rows)), rows: rows}
 }
 
 func (sc schedule) step(s *clrt.Scope, st stencil) (step, error) {
-	sc.defines["ROWS"] = sc.rows
-	if device := s.Device(); device.GPU && len(st.taps)*st.real.Size() <= device.ConstantMemory/2 {
+	sc.defines["ROWS"], sc.defines["SOURCE"] = sc.rows, st.source
+	if device := s.Device(); sc.byValue {
+		sc.defines["TAPS_BY_VALUE"] = len(st.taps)
+	} else if device.GPU && len(st.taps)*st.real.Size() <= device.ConstantMemory/2 {
 		sc.defines["TAP_SPACE"] = "constant"
 	}
-	k, err := st.build(s, sc.kernel, sc.defines)
-	if err != nil {
-		return nil, err
-	}
-	var table *clrt.Array
-	if sc.defines["TAPS_Y"] != 0 {
-		if table, err = s.Upload(st.rowTable(sc.rows)); err != nil {
-			return nil, err
+	if taps, ok := sc.defines["TAPS_Y"]; ok {
+		var table *clrt.Array
+		if taps != 0 {
+			var err error
+			if table, err = s.Upload(st.rowTable(sc.rows)); err != nil {
+				return nil, err
+			}
+		}
+		sc.args = append([]any{table}, sc.args...)
+		if !strings.HasSuffix(sc.kernel, "cpu") {
+			sc.defines["CONSTANT"] = st.mode == Constant
 		}
 	}
-	args := append([]any{table}, sc.args...)
-	return func(in, out *clrt.Array) error { return k.launch(sc.grid, in, out, args...) }, nil
+	k, err := st.build(s, sc.kernel, sc.defines)
+	return func(in, out *clrt.Array) error { return k.launch(sc.grid, in, out, sc.args...) }, err
 }
 
 // rowTable is the table that kernels/convolve/column.h describes, for tiles of so many rows.
 func (st stencil) rowTable(rows int) *array.Array {
-	offsets := slices.Repeat([]int64{outside}, roundUp(roundUp(st.y.out, rows)+st.y.taps-1, 4))
+	offsets := make([]int64, roundUp(st.y.out, rows)+roundUp(st.y.taps-1, 4))
 	for position := range st.y.out + st.y.taps - 1 {
+		offsets[position] = outside
 		if row := st.mode.index(position+st.y.first, st.y.in); row != outside {
 			offsets[position] = int64(row * st.y.inStride)
 		}
@@ -129,12 +136,8 @@ func (st stencil) rowTable(rows int) *array.Array {
 // halo counts the columns that a tile reads beyond those it makes.
 func (st stencil) halo() int { return (st.x.taps - 1) * st.step }
 
-// verticalTaps is the separable kernels' TAPS_Y: 0 where they leave columns unfiltered.
-func (st stencil) verticalTaps() int {
-	if st.y.taps == 1 {
-		return 0
-	}
-	return st.y.taps
+func groupGrid(groups, items int) clrt.Grid {
+	return clrt.Grid{Global: []int{groups * items}, Local: []int{items}}
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }

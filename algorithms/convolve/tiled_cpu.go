@@ -15,7 +15,9 @@ const (
 
 func separableOnCPU(s *clrt.Scope, st stencil) (schedule, bool) {
 	sc, pitch := stripSchedule(s, st, "separable")
-	sc.defines["TAPS_Y"] = st.verticalTaps()
+	if sc.defines["TAPS_Y"] = st.y.taps; st.y.taps == 1 {
+		sc.defines["TAPS_Y"] = 0
+	}
 	sc.defines["FILTERS_X"] = st.x.taps > 1 || st.y.taps == 1
 	return sc, sc.rows*pitch*st.real.Size() <= s.Device().LocalMemory
 }

@@ -1,27 +1,41 @@
 // Any stencil, without local memory: one work-item for ROWS outputs of a column, over a flat grid
-// with the column fastest. It is the GPU schedule for a filter across rows alone, and serves
-// every device where a filter is too large for a tile.
+// with the column fastest. It serves every device where a filter is too large for a tile.
 //
 // Tunables: ROWS, a multiple of 4.
 
 #include "column.h"
 
-kernel void columns(global const real *restrict in, STENCIL_ARGUMENTS, global const index *restrict rows) {
+#define CHUNK 32
+
+// Adds `count` taps, at most CHUNK, which bounds both the registers and the code.
+INLINE void add_chunk(real sums[ROWS], column_view column, int position, TAP_SPACE const real *taps, int count) {
+    real window[ROWS + CHUNK - 1];
+    load_rows(window, ROWS + count - 1, column, position);
+    add_taps(sums, window, taps, count);
+}
+
+INLINE void add_column(real sums[ROWS], column_view column, int y, TAP_SPACE const real *taps) {
+    const int rest = TAPS_Y % CHUNK;
+#pragma unroll 1
+    for (int k = 0; k < TAPS_Y - rest; k += CHUNK) add_chunk(sums, column, y + k, taps + k, CHUNK);
+    if (rest > 0) add_chunk(sums, column, y + TAPS_Y - rest, taps + TAPS_Y - rest, rest);
+}
+
+kernel void columns(global const source *restrict in, STENCIL_ARGUMENTS, global const index *restrict rows) {
     index item = get_global_id(0);
     int column = take_digit(&item, s.x.out * s.step);
     int y = take_digit(&item, (s.y.out + ROWS - 1) / ROWS) * ROWS;
     int z = take_digit(&item, s.z.out);
     if (item >= s.volumes) return;
     offsets at = volume_offsets(s, inner, item);
-    taps += at.taps;
+    TAP_SPACE const real *taps = TAPS_OF(at);
 
     real sums[ROWS] = {0};
     for (int kz = 0; kz < s.z.taps; kz++) {
         int from_z = source_sample(s.z, z + kz, s.mode);
         for (int kx = 0; kx < s.x.taps; kx++, taps += TAPS_Y) {
             int from = source_column(s.x, column + kx * s.step, s.step, s.mode);
-            index start = (from_z | from) < 0 ? -1 : at.in + from_z * s.z.in_stride + from;
-            add_column(sums, in, start, rows + y, constant_at(column, cval), taps);
+            add_column(sums, view_of(in + at.in, from_z, s.z.in_stride, from, rows, constant_at(column, cval)), y, taps);
         }
     }
     store_column(out + at.out + z * s.z.out_stride + y * s.y.out_stride + column, s.y.out_stride, sums, s.y.out - y);

@@ -8,15 +8,15 @@
 #define LINES (ROWS + TAPS_Y - 1)
 
 // Copies a strip of the plane at `in`, or of constants if the plane lies `beyond` an edge.
-INLINE void fill_lines(local real *lines, global const real *in, bool beyond, stencil s, global const index *rows,
+INLINE void fill_lines(local real *lines, global const source *in, bool beyond, stencil s, global const index *rows,
                        int x, int columns, real cval) {
     const inside part = inside_of(s.x, x, columns);
     for (int r = 0; r < LINES; r++) {
         bool constant_row = beyond || rows[r] < 0;
-        global const real *row = in + rows[r] + part.shift;
+        global const source *row = in + rows[r] + part.shift;
         for (int next = part.begin; next < part.end; next += LANES) {
             int c = min(next, part.end - LANES);
-            STORE(local, lines + r * PITCH + c, constant_row ? constants_at(x + c, cval) : LOAD(global, row + c));
+            STORE(local, lines + r * PITCH + c, constant_row ? constants_at(x + c, cval) : READ(row + c));
         }
     }
     for (int c = part.begin > 0 ? 0 : part.end; c < columns; c = c + 1 == part.begin ? part.end : c + 1) {
@@ -31,10 +31,10 @@ INLINE void add_plane(real16 sums[ROWS], local const real *lines, global const r
     for (int kx = 0; kx < TAPS_X; kx++, lines += STEP, taps += TAPS_Y) {
         real16 window[LINES];
 #pragma unroll
-        for (int r = 0; r < ROWS - 1; r++) window[r] = LOAD(local, lines + r * PITCH);
+        for (int r = 0; r < ROWS - 1; r++) window[r] = LOAD(lines + r * PITCH);
 #pragma unroll
         for (int k = 0; k < TAPS_Y; k++) {
-            window[k + ROWS - 1] = LOAD(local, lines + (k + ROWS - 1) * PITCH);
+            window[k + ROWS - 1] = LOAD(lines + (k + ROWS - 1) * PITCH);
 #pragma unroll
             for (int r = 0; r < ROWS; r++) sums[r] = fma((real16)taps[k], window[r + k], sums[r]);
         }
@@ -43,12 +43,12 @@ INLINE void add_plane(real16 sums[ROWS], local const real *lines, global const r
 
 // Adds a plane to the sums of a strip, or starts them, and prefetches rows at `later`.
 INLINE void add_to_strip(local real *results, bool starts, local const real *lines, int columns, global const real *taps,
-                         global const real *later, index stride) {
+                         global const source *later, index stride) {
     for (int c = 0; c < columns; c += LANES) {
         real16 sums[ROWS];
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
-            sums[r] = starts ? 0 : LOAD(local, results + r * PITCH + c);
+            sums[r] = starts ? 0 : LOAD(results + r * PITCH + c);
             PREFETCH(later + r * stride + c);
         }
         add_plane(sums, lines + c, taps);
@@ -57,19 +57,20 @@ INLINE void add_to_strip(local real *results, bool starts, local const real *lin
     }
 }
 
-kernel void dense_cpu(global const real *restrict in, STENCIL_ARGUMENTS, global const index *restrict rows,
+kernel void dense_cpu(global const source *restrict in, STENCIL_ARGUMENTS, global const index *restrict rows,
                       int panel, int band, int streams) {
     local real16 vectors[(LINES + ROWS) * PITCH / LANES];
     local real *lines = (local real *)vectors, *results = lines + LINES * PITCH;
     const share own = own_share(s, inner, panel, band);
-    in += own.at.in, taps += own.at.taps;
+    global const real *taps = TAPS_OF(own.at);
+    in += own.at.in;
     for (int y = own.y; y < own.y_end; y += ROWS) {
         int count = min(ROWS, own.y_end - y);
         for (int x = own.x; x < own.x_end; x += STRIP) {
             int columns = min(STRIP, own.x_end - x);
             for (int kz = 0; kz < s.z.taps; kz++) {
                 int from_z = source_sample(s.z, own.z + kz, s.mode);
-                global const real *plane = in + max(from_z, 0) * s.z.in_stride;
+                global const source *plane = in + max(from_z, 0) * s.z.in_stride;
                 fill_lines(lines, plane, from_z < 0, s, rows + y, x, columns + HALO, cval);
                 add_to_strip(results, kz == 0, lines, columns, taps + kz * TAPS_X * TAPS_Y, plane + row_ahead(s.y, y) + x, s.y.in_stride);
             }

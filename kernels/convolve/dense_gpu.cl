@@ -8,11 +8,12 @@
 // With ROLLING, sums for TAPS_Z planes are open at once and each plane is loaded once for all of
 // them. Without, depth is 1.
 //
-// Tunables: ROWS (a multiple of 4), UNROLLED, tile and depth.
+// Tunables: ROWS (a multiple of 4), tile and depth.
 
 #include "column.h"
 
 #define OPEN (ROLLING ? TAPS_Z : 1)
+#define WINDOW (ROWS + TAPS_Y - 1)
 #define QUADS ((WINDOW + 3) / 4)
 
 INLINE void put_window(local real4 *column, const real *window) {
@@ -30,7 +31,7 @@ INLINE void get_window(real *window, local const real4 *column) {
 
 // sums[i] takes the plane under the i-th plane of the taps.
 INLINE void add_plane(real sums[OPEN][ROWS], local const real4 *column, int step, TAP_SPACE const real *taps) {
-#if UNROLLED
+#ifdef TAPS_BY_VALUE
 #pragma unroll
 #else
 #pragma unroll 1
@@ -50,12 +51,12 @@ INLINE void roll(real sums[OPEN][ROWS]) {
         for (int r = 0; r < ROWS; r++) sums[i][r] = i > 0 ? sums[i - 1][r] : 0;
 }
 
-INLINE index column_start(stencil s, int z, int from) {
+INLINE void load_plane(real *window, global const source *in, stencil s, int z, int from, global const index *rows, real fill) {
     int from_z = TAPS_Z > 1 ? source_sample(s.z, z, s.mode) : 0;
-    return (from_z | from) < 0 ? -1 : from_z * s.z.in_stride + from;
+    load_rows(window, WINDOW, view_of(in, from_z, s.z.in_stride, from, rows, fill), 0);
 }
 
-kernel void dense_gpu(global const real *restrict in, STENCIL_ARGUMENTS, global const index *restrict rows,
+kernel void dense_gpu(global const source *restrict in, STENCIL_ARGUMENTS, global const index *restrict rows,
                       local real4 *columns, int tile, int depth) {
     const int width = s.x.out * STEP, halo = (TAPS_X - 1) * STEP, c = get_local_id(0);
     index group = get_group_id(0);
@@ -63,23 +64,24 @@ kernel void dense_gpu(global const real *restrict in, STENCIL_ARGUMENTS, global 
     int y = take_digit(&group, (s.y.out + ROWS - 1) / ROWS) * ROWS;
     int z = TAPS_Z > 1 ? take_digit(&group, (s.z.out + depth - 1) / depth) * depth : 0;
     offsets at = volume_offsets(s, inner, group);
-    in += at.in, taps += at.taps, rows += y;
+    TAP_SPACE const real *taps = TAPS_OF(at);
+    in += at.in, rows += y;
     out += at.out + y * s.y.out_stride + column;
     columns += c * (PITCH / 4);
 
     const bool loads = c < tile + halo && column < width + halo, adds = c < tile && column < width;
-    const int from = loads ? source_column(s.x, column, STEP, s.mode) : -1;
+    const int from = loads ? source_column(s.x, column, STEP, s.mode) : 0;
     const int planes = TAPS_Z > 1 ? min(depth, (int)s.z.out - z) + TAPS_Z - 1 : 1;
     const real fill = constant_at(column, cval);
     real sums[OPEN][ROWS] = {{0}}, next[4 * QUADS] = {0};
-    load_window(next, WINDOW, in, column_start(s, z, from), rows, fill);
+    if (loads) load_plane(next, in, s, z, from, rows, fill);
     for (int p = 0; p < planes; p++) {
         if (loads) put_window(columns, next);
         barrier(CLK_LOCAL_MEM_FENCE);
         // The next plane travels while this one is summed.
-        if (p + 1 < planes) load_window(next, WINDOW, in, column_start(s, z + p + 1, from), rows, fill);
+        if (loads && p + 1 < planes) load_plane(next, in, s, z + p + 1, from, rows, fill);
         if (adds) {
-            add_plane(sums, columns, STEP, ROLLING ? taps : taps + p * TAPS_X * TAPS_Y);
+            add_plane(sums, columns, STEP, ROLLING || TAPS_Z == 1 ? taps : taps + p * TAPS_X * TAPS_Y);
             int done = p - (TAPS_Z - 1);
             if (done >= 0) store_column(out + (z + done) * s.z.out_stride, s.y.out_stride, sums[OPEN - 1], s.y.out - y);
             if (ROLLING) roll(sums);

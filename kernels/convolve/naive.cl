@@ -54,7 +54,7 @@ kernel void naive(DATA in, STENCIL_ARGUMENTS) {
     if (item >= s.volumes) return;
     offsets at = volume_offsets(s, inner, item);
     place origin = place_of(in, at.in), next_plane = place_of(in, s.z.in_stride), next_row = place_of(in, s.y.in_stride);
-    taps += at.taps;
+    TAP_SPACE const real *taps = TAPS_OF(at);
     int step = s.step, x = column / step, part = column % step;
 
     real sum = 0;

@@ -5,9 +5,13 @@
 // for each tap in that order, which is why all of them give the same bytes.
 //
 // INDEX is wide enough for any offset. COMPLEX says that odd columns are imaginary parts.
+// The tiled kernels read the data as it is, in the type SOURCE.
 
 #include "border.h"
 
+#ifdef SOURCE
+typedef SOURCE source;
+#endif
 typedef INDEX index;
 typedef CONCAT(INDEX, 4) index4;
 
@@ -24,12 +28,23 @@ typedef struct {
     index volumes, step, mode;
 } stencil;
 
+// With TAPS_BY_VALUE, so many taps are an argument themselves, which a GPU feeds to an fma with
+// neither a load nor a register. They must then be read at indices that the compiler knows.
+#ifdef TAPS_BY_VALUE
+typedef struct {
+    real taps[TAPS_BY_VALUE];
+} filter_argument;
+#define TAP_SPACE private
+#define TAPS_OF(volume) filters.taps
+#else
 #ifndef TAP_SPACE
 #define TAP_SPACE global
 #endif
+typedef TAP_SPACE const real *restrict filter_argument;
+#define TAPS_OF(volume) (filters + (volume).taps)
+#endif
 
-#define STENCIL_ARGUMENTS \
-    global real *restrict out, TAP_SPACE const real *restrict taps, stencil s, global const span *inner, real cval
+#define STENCIL_ARGUMENTS global real *restrict out, filter_argument filters, stencil s, global const span *inner, real cval
 
 typedef struct {
     index in, out, taps;

@@ -11,9 +11,11 @@
 // A local row holds a strip with its halo, and room for a vector that overhangs.
 #define PITCH ((STRIP + HALO + 2 * LANES - 1) / LANES * LANES)
 
-// vload16 may go lane by lane, where this type makes one unaligned access.
+// vload16 may go lane by lane, where these types make one unaligned access.
 typedef real16 __attribute__((aligned(sizeof(real)))) loose16;
-#define LOAD(space, pointer) (*(space const loose16 *)(pointer))
+typedef CONCAT(SOURCE, 16) __attribute__((aligned(sizeof(source)))) source16;
+#define READ(pointer) CONCAT(CONCAT(convert_, REAL), 16)(*(global const source16 *)(pointer))
+#define LOAD(pointer) (*(local const loose16 *)(pointer))
 #define STORE(space, pointer, value) (*(space loose16 *)(pointer) = (value))
 
 #if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
@@ -72,9 +74,9 @@ INLINE void store_run(global real *out, index at, local const real *sums, int co
     int c = 0;
     if (streams && (count >= 8 * LANES || (at | count) % LANES == 0)) {
         for (int head = -at & (LANES - 1); c < head; c++) out[c] = sums[c];
-        for (; c + LANES <= count; c += LANES) STREAM(out + c, LOAD(local, sums + c));
+        for (; c + LANES <= count; c += LANES) STREAM(out + c, LOAD(sums + c));
     }
-    for (; c + LANES <= count; c += LANES) STORE(global, out + c, LOAD(local, sums + c));
+    for (; c + LANES <= count; c += LANES) STORE(global, out + c, LOAD(sums + c));
     for (; c < count; c++) out[c] = sums[c];
 }
 
@@ -84,6 +86,6 @@ INLINE bool stores_together(int columns, index stride) { return columns == strid
 // Closes the gaps between `count` local rows, and stores them as one run.
 INLINE void store_together(global real *out, index at, local real *sums, int columns, int count, int streams) {
     for (int r = 1; r < count; r++)
-        for (int c = 0; c < columns; c += LANES) STORE(local, sums + r * columns + c, LOAD(local, sums + r * PITCH + c));
+        for (int c = 0; c < columns; c += LANES) STORE(local, sums + r * columns + c, LOAD(sums + r * PITCH + c));
     store_run(out, at, sums, count * columns, streams);
 }
