@@ -67,7 +67,11 @@ func (q *Queue) buildSource(source string) (uintptr, error) {
 	if err != nil {
 		return 0, err
 	}
-	return id, q.compile(id)
+	err = q.compile(id)
+	if failure, ok := errors.AsType[*Error](err); ok {
+		failure.Log = citeOrigins(failure.Log, source)
+	}
+	return id, err
 }
 
 func (q *Queue) buildBinary(binary []byte) (uintptr, error) {
