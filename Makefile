@@ -3,7 +3,7 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
 PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 
-.PHONY: build install demo setup test lint docs
+.PHONY: bench build install demo setup test lint docs
 
 build:
 	go build -trimpath -o bin/exp ./cmd/exp
@@ -33,3 +33,8 @@ lint:
 
 docs:
 	go test ./internal/catalog -run TestReferencePage -update
+
+PYTHON ?= /usr/bin/python3
+
+bench: build
+	$(PYTHON) bench/run.py $(PARTS)

@@ -1,0 +1,71 @@
+"""Runs a benchmark spec with exp, and reads its cases back."""
+
+import json
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+ROOT = Path(__file__).resolve().parent.parent
+
+# The published figures are those of the default schedules, whatever `exp tune` has found here.
+UNTUNED = os.environ | {"CLEXP_SCHEDULES": "off"}
+
+
+@dataclass
+class Case:
+    """One entry of index.json."""
+
+    run: "Run"
+    record: dict[str, Any]
+
+    @property
+    def ms(self) -> float:
+        return float(self.record["timing"]["kernel_ms"])
+
+    @property
+    def copy_share(self) -> float:
+        """The bytes that the algorithm must move over its time, as a share of the device's copy rate."""
+        return float(self.record["timing"]["bytes"] / self.ms / 1e6 / self.run.device["copy_gbs"])
+
+    def output(self, name: str = "out") -> Array:
+        values: Array = np.load(self.run.folder / self.record["outputs"][name]["path"])
+        return values
+
+    def source(self) -> "Case":
+        return self.run.by_id[self.record["input"]["id"]]
+
+    def input(self) -> Array:
+        return self.source().output()
+
+    def filter(self) -> Array:
+        return self.run.by_id[self.record["operands"]["filter"]["id"]].output()
+
+
+class Run:
+    """The results of a spec in experiments/bench, computed afresh."""
+
+    def __init__(self, exp: Path, spec: str, device: str, folder: Path) -> None:
+        self.folder = folder
+        command = [str(exp), "run", str(ROOT / "experiments" / "bench" / spec), "--device", device, "--out", str(folder)]
+        subprocess.run([*command, "--force"], check=True, stdout=subprocess.DEVNULL, env=UNTUNED)
+        index = json.loads((folder / "index.json").read_text(encoding="utf-8"))
+        self.device: dict[str, Any] = index["devices"][0]
+        self.by_id = {record["id"]: Case(self, record) for record in index["cases"]}
+        self.items = {item["id"]: item for item in index["items"]}
+
+    def step(self, name: str) -> list[Case]:
+        return [case for case in self.by_id.values() if case.record["step"] == name]
+
+    def hardware(self) -> str:
+        opencl = self.device["opencl"]
+        return (
+            f"{self.device['name']}, {opencl['platform']} {opencl['driver']}, {self.device['cores']} host cores; "
+            f"copy rate {self.device['copy_gbs']:.0f} GB/s"
+        )
