@@ -34,7 +34,7 @@ func (s *Scope) Tunable(name string, byDefault int, others ...int) int {
 }
 
 // Override sets knobs by name for the plans prepared in the scope from now on.
-func (s *Scope) Override(values map[string]int) { s.schedule.overrides = values }
+func (s *Scope) Override(values map[string]int) { *s.schedule = schedule{overrides: values} }
 
-// Knobs lists the knobs declared so far, each as it was first declared.
+// Knobs lists the knobs declared since the last Override, each as it was first declared.
 func (s *Scope) Knobs() []Knob { return slices.Clone(s.schedule.knobs) }

@@ -1,4 +1,4 @@
-// Package experiments holds the shipped specs, for `exp init`.
+// Package experiments holds the shipped specs, for `exp init` and `exp tune`.
 package experiments
 
 import (
@@ -9,7 +9,7 @@ import (
 	"github.com/clexp/clexp/internal/suggest"
 )
 
-//go:embed *.toml *.cl
+//go:embed *.toml *.cl bench/gpu.toml bench/cpu.toml
 var files embed.FS
 
 // Names lists the examples.
@@ -48,4 +48,14 @@ func Files(name string) ([]File, error) {
 		}
 	}
 	return example, nil
+}
+
+// Benchmark gives the spec of the benchmark workloads for a kind of device.
+func Benchmark(gpu bool) File {
+	path := "bench/cpu.toml"
+	if gpu {
+		path = "bench/gpu.toml"
+	}
+	content, _ := files.ReadFile(path) // both are embedded
+	return File{path, content}
 }

@@ -72,6 +72,7 @@ func rootCommand() *cobra.Command {
 		planCommand(),
 		reportCommand(),
 		runCommand(),
+		tuneCommand(),
 		versionCommand(),
 		workerCommand(),
 	)

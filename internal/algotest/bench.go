@@ -26,7 +26,7 @@ func (c Case) Benchmark(b *testing.B, variant string) {
 	b.ReportMetric(float64(trial.Timeline.Total()), "ns/op")
 	b.Logf("%s: %s", q.Device().Name, describe(trial))
 	if *tuneBudget > 0 {
-		_, best, err := workload.Search(*tuneBudget, func(t tune.Trial) { fmt.Println(b.Name(), describe(t)) })
+		_, best, err := workload.Search(b.Context(), *tuneBudget, func(t tune.Trial) { fmt.Println(b.Name(), describe(t)) })
 		must(b, err)
 		fmt.Println(b.Name(), "best:", describe(best))
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/clexp/clexp/internal/machine"
 	"github.com/clexp/clexp/internal/store"
 	"github.com/clexp/clexp/internal/suggest"
+	"github.com/clexp/clexp/internal/tuned"
 )
 
 // Request is the arguments of `exp apply`.
@@ -114,7 +115,7 @@ func (d *device) compute(algorithm *algorithms.Algorithm, name string, call algo
 	}
 	scope := d.queue.NewScope()
 	defer scope.Release()
-	run, err := variant.Prepare(scope, call)
+	run, err := tuned.NewCache(new(d.queue.Device())).For(algorithm.Name, name).Prepare(scope, variant, call)
 	if err != nil {
 		return nil, fmt.Errorf("%s/%s: %w", algorithm.Name, name, err)
 	}

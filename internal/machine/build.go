@@ -15,7 +15,7 @@ import (
 
 // Build identifies the running binary.
 var Build = sync.OnceValues(func() (store.Build, error) {
-	build := store.Build{Version: "(devel)", Go: runtime.Version(), Kernels: map[string]string{}}
+	build := store.Build{Version: "(devel)", Go: runtime.Version(), Kernels: KernelHashes()}
 	if info, ok := debug.ReadBuildInfo(); ok {
 		build.Version = info.Main.Version
 		for _, setting := range info.Settings {
@@ -24,20 +24,20 @@ var Build = sync.OnceValues(func() (store.Build, error) {
 			}
 		}
 	}
-	err := fs.WalkDir(kernels.Files(), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		source, err := fs.ReadFile(kernels.Files(), path)
-		build.Kernels[path] = fmt.Sprintf("%x", sha256.Sum256(source))
-		return err
-	})
-	if err != nil {
-		return build, Failure(err)
-	}
 	executable, err := os.Executable()
 	if err == nil {
 		build.SHA256, err = store.HashFile(executable)
 	}
 	return build, Failure(err)
+})
+
+// KernelHashes has the SHA-256 of each built-in kernel source, by its path.
+var KernelHashes = sync.OnceValue(func() map[string]string {
+	hashes := map[string]string{}
+	paths, _ := fs.Glob(kernels.Files(), "*/*") // embedded files always read
+	for _, path := range paths {
+		source, _ := fs.ReadFile(kernels.Files(), path)
+		hashes[path] = fmt.Sprintf("%x", sha256.Sum256(source))
+	}
+	return hashes
 })

@@ -49,6 +49,29 @@ func (n *Node) Call(results Results) (call algorithms.Call, err error) {
 	return call, err
 }
 
+// FetchOperands gathers a case's input and its Result parameters.
+func FetchOperands[A any](n *Node, fetch func(Link) ([]A, error)) (operands algorithms.Operands[A], err error) {
+	if n.Input != nil {
+		if operands.Input, err = fetch(*n.Input); err != nil {
+			return operands, err
+		}
+	}
+	operands.Results = map[string][]A{}
+	for _, param := range n.Step.Algorithm.Params {
+		if link, ok := n.Operands[param.Name]; ok && param.Type == algorithms.Result {
+			if operands.Results[param.Name], err = fetch(link); err != nil {
+				return operands, err
+			}
+		}
+	}
+	return operands, nil
+}
+
+// HostOperands gathers a case's operands from the results of its parents.
+func (n *Node) HostOperands(results Results) (algorithms.Operands[*array.Array], error) {
+	return FetchOperands(n, func(link Link) ([]*array.Array, error) { return PickArrays(results, link) })
+}
+
 func pickSignature(results Results, link Link) (algorithms.Signature, error) {
 	signature, err := results.Signature(link.Node)
 	signature, _ = Pick[any](link, signature, nil)

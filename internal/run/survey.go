@@ -9,6 +9,7 @@ import (
 
 	"github.com/clexp/clexp/internal/plan"
 	"github.com/clexp/clexp/internal/store"
+	"github.com/clexp/clexp/internal/tuned"
 	"github.com/clexp/clexp/internal/worker"
 )
 
@@ -27,13 +28,14 @@ func (j *Job) survey(target *Target, planned []store.Case) (err error) {
 	order := plan.InOrder(selected)
 	target.Selected = order
 
+	winners := tuned.NewCache(target.Device.OpenCL)
 	tasks := make([]worker.Task, len(order))
 	var readers sync.WaitGroup
 	stride := runtime.GOMAXPROCS(0)
 	for first := range stride {
 		readers.Go(func() {
 			for i := first; i < len(order); i += stride {
-				tasks[i] = j.lack(target.Device, order[i], *cases[order[i]])
+				tasks[i] = j.lack(target.Device, winners, order[i], *cases[order[i]])
 			}
 		})
 	}
@@ -58,7 +60,7 @@ func (j *Job) afresh(c store.Case, why string) worker.Task {
 }
 
 // lack compares a case with its record. The task has no Why if nothing is missing.
-func (j *Job) lack(device store.Environment, n *plan.Node, c store.Case) worker.Task {
+func (j *Job) lack(device store.Environment, winners *tuned.Cache, n *plan.Node, c store.Case) worker.Task {
 	if j.Force {
 		return j.afresh(c, "forced")
 	}
@@ -79,6 +81,8 @@ func (j *Job) lack(device store.Environment, n *plan.Node, c store.Case) worker.
 	}
 	if !j.Untimed && record.Stamps.Timing != c.Stamps.Timing {
 		task.Time, task.Why = true, "the timing settings changed"
+	} else if !j.Untimed && record.Timing != nil && record.Timing.Tuning != winners.For(c.Algorithm, c.Variant).Stamp() {
+		task.Time, task.Why = true, "its tuned schedules changed"
 	}
 	for _, output := range record.Outputs {
 		if (n.Step.Save || output.Path != "") && !j.Folder.Intact(output) {

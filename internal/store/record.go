@@ -75,6 +75,8 @@ type Timing struct {
 	// Bytes and Operations are what the algorithm declares that one run must cost.
 	Bytes      int64 `json:"bytes"`
 	Operations int64 `json:"operations"`
+	// Tuning identifies what `exp tune` had found for the variant, and is empty if nothing.
+	Tuning string `json:"tuning,omitempty"`
 }
 
 // HostDevice names the device that runs only reference variants.

@@ -2,6 +2,8 @@
 package tune
 
 import (
+	"cmp"
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -29,8 +31,9 @@ type Trial struct {
 	Timeline clrt.Timeline
 	// Err says why the schedule cannot be used.
 	Err error
+	// Knobs are all that the variant declared.
+	Knobs []clrt.Knob
 
-	knobs  []clrt.Knob
 	digest [sha256.Size]byte
 }
 
@@ -71,7 +74,7 @@ func (w Workload) fill(trial *Trial) error {
 		digest.Write(host.Data)
 	}
 	digest.Sum(trial.digest[:0])
-	trial.knobs = scope.Knobs()
+	trial.Knobs = scope.Knobs()
 
 	timelines := make([]clrt.Timeline, samples)
 	for i := range timelines {
@@ -93,7 +96,7 @@ func (w Workload) fill(trial *Trial) error {
 
 // Search varies one knob at a time from the best schedule so far, until none improves it or the
 // budget is spent. It returns the default's trial and the best, and shows each to observe.
-func (w Workload) Search(budget time.Duration, observe func(Trial)) (byDefault, best Trial, err error) {
+func (w Workload) Search(ctx context.Context, budget time.Duration, observe func(Trial)) (byDefault, best Trial, err error) {
 	deadline := time.Now().Add(budget)
 	byDefault = w.Try(map[string]int{})
 	if byDefault.Err != nil {
@@ -102,7 +105,7 @@ func (w Workload) Search(budget time.Duration, observe func(Trial)) (byDefault, 
 	observe(byDefault)
 	best = byDefault
 	tried := map[string]bool{fmt.Sprint(best.Schedule): true}
-	for time.Now().Before(deadline) {
+	for time.Now().Before(deadline) && ctx.Err() == nil {
 		candidates := neighbours(best)
 		next := slices.IndexFunc(candidates, func(s map[string]int) bool { return !tried[fmt.Sprint(s)] })
 		if next < 0 {
@@ -114,18 +117,27 @@ func (w Workload) Search(budget time.Duration, observe func(Trial)) (byDefault, 
 			trial.Err = ErrChangedBytes
 		}
 		observe(trial)
-		if trial.Err == nil && float64(trial.Timeline.Total()) < margin*float64(best.Timeline.Total()) {
+		if trial.beats(best) {
 			best = trial
 		}
 	}
-	return byDefault, best, nil
+	if len(best.Schedule) > 0 { // the best of many trials may only have been lucky
+		if byDefault, best = w.Try(byDefault.Schedule), w.Try(best.Schedule); !best.beats(byDefault) {
+			best = byDefault
+		}
+	}
+	return byDefault, best, cmp.Or(ctx.Err(), byDefault.Err)
+}
+
+func (t Trial) beats(other Trial) bool {
+	return t.Err == nil && float64(t.Timeline.Total()) < margin*float64(other.Timeline.Total())
 }
 
 // neighbours lists the schedules that differ from a trial's in one knob, beginning with the
 // knobs that it leaves at their defaults, so that a short budget reaches them all.
 func neighbours(trial Trial) []map[string]int {
 	var untouched, revisited []map[string]int
-	for _, knob := range trial.knobs {
+	for _, knob := range trial.Knobs {
 		for _, choice := range knob.Choices {
 			if choice == knob.Value {
 				continue

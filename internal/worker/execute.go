@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/clexp/clexp/algorithms"
-	"github.com/clexp/clexp/array"
 	"github.com/clexp/clexp/clrt"
 	"github.com/clexp/clexp/internal/plan"
 	"github.com/clexp/clexp/internal/store"
@@ -54,26 +53,8 @@ func (w *worker) execute(n *plan.Node, variant string, timed bool) (*execution, 
 	return x, nil
 }
 
-// operandsOf fetches a case's input and its Result parameters.
-func operandsOf[A any](n *plan.Node, fetch func(plan.Link) ([]A, error)) (operands algorithms.Operands[A], err error) {
-	if n.Input != nil {
-		if operands.Input, err = fetch(*n.Input); err != nil {
-			return operands, err
-		}
-	}
-	operands.Results = map[string][]A{}
-	for _, param := range n.Step.Algorithm.Params {
-		if link, ok := n.Operands[param.Name]; ok && param.Type == algorithms.Result {
-			if operands.Results[param.Name], err = fetch(link); err != nil {
-				return operands, err
-			}
-		}
-	}
-	return operands, nil
-}
-
 func (w *worker) executeOnHost(x *execution, timed bool) error {
-	operands, err := operandsOf(x.node, func(link plan.Link) ([]*array.Array, error) { return plan.PickArrays(w, link) })
+	operands, err := x.node.HostOperands(w)
 	if err != nil {
 		return err
 	}
@@ -101,7 +82,7 @@ func (w *worker) executeOnDevice(x *execution, name string, timed bool) error {
 		return clrt.Unsupported("%s needs an OpenCL device", x.node.Step.Algorithm.Name)
 	}
 	start := time.Now()
-	operands, err := operandsOf(x.node, w.onDevice)
+	operands, err := plan.FetchOperands(x.node, w.onDevice)
 	if err != nil {
 		return err
 	}
@@ -111,7 +92,9 @@ func (w *worker) executeOnDevice(x *execution, name string, timed bool) error {
 	defer scope.Release()
 	builtBefore := q.BuildTime()
 	variant, _ := x.node.Step.Algorithm.Variant(name)
-	runner, err := variant.Prepare(scope, x.call)
+	winners := w.tuned.For(x.node.Step.Algorithm.Name, name)
+	x.timing.Tuning = winners.Stamp()
+	runner, err := winners.Prepare(scope, variant, x.call)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/clexp/clexp/internal/plan"
 	"github.com/clexp/clexp/internal/spec"
 	"github.com/clexp/clexp/internal/store"
+	"github.com/clexp/clexp/internal/tuned"
 )
 
 type worker struct {
@@ -19,6 +20,7 @@ type worker struct {
 	device store.Environment
 	queue  *clrt.Queue // nil on the host
 	plan   *plan.Plan
+	tuned  *tuned.Cache
 
 	held    map[*plan.Node]*result
 	lastUse map[*plan.Node]int
@@ -70,7 +72,7 @@ func (w *worker) setUp() ([]*plan.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	w.device = devices[0]
+	w.device, w.tuned = devices[0], tuned.NewCache(devices[0].OpenCL)
 	if w.queue, err = machine.Open(w.device); err != nil {
 		return nil, err
 	}

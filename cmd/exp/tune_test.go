@@ -1,0 +1,56 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/clexp/clexp/internal/store"
+	"github.com/clexp/clexp/internal/tuned"
+)
+
+func TestTunedScheduleIsUsedAndRecorded(t *testing.T) {
+	dir, schedules := t.TempDir(), t.TempDir()
+	spec := "[dataset.d]\nsample = 'camera'\n[step.edges]\nalgorithm = 'harris'\n[timing]\nsamples = 1\n"
+	if err := os.WriteFile(filepath.Join(dir, "s.toml"), []byte(spec), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	exp := func(folder string, result any, args ...string) {
+		t.Helper()
+		command := exec.Command("exp", append(args, "s.toml", "--json")...)
+		command.Dir, command.Env = dir, append(os.Environ(), tuned.FolderVariable+"="+folder)
+		out, err := command.Output()
+		if err != nil || json.Unmarshal(out, result) != nil {
+			t.Fatalf("exp %v: %v\n%s", args, err, out)
+		}
+	}
+	run := func(folder string) *store.Record {
+		var results store.Results
+		exp(folder, &results, "run")
+		return results.Cases[0]
+	}
+	before := run(schedules)
+	var outcomes []tuned.Outcome
+	if exp(schedules, &outcomes, "tune", "--budget", "3s"); len(outcomes) != 1 || outcomes[0].Case != before.ID || len(outcomes[0].Defects) > 0 {
+		t.Fatalf("outcomes %+v", outcomes)
+	}
+
+	// Which schedule wins is a matter of timing, so one is planted.
+	files, _ := filepath.Glob(filepath.Join(schedules, "*.json"))
+	if len(files) != 1 {
+		t.Fatalf("the cache has %v", files)
+	}
+	const knob, value = "harris.band", 64
+	if err := store.WriteJSON(files[0], map[string]map[string]int{outcomes[0].Class: {knob: value}}); err != nil {
+		t.Fatal(err)
+	}
+	after := run(schedules)
+	if before.Schedule[knob] == value || after.Schedule[knob] != value || after.Timing.Tuning == "" || after.Outputs["keypoints"].SHA256 != before.Outputs["keypoints"].SHA256 {
+		t.Errorf("with %s=%d the record is %+v", knob, value, after)
+	}
+	if off := run("off"); off.Schedule[knob] != before.Schedule[knob] {
+		t.Errorf("with tuning off the schedule is %v", off.Schedule)
+	}
+}
