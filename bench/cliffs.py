@@ -13,7 +13,7 @@ SHAPES = ["round", "odd", "batch", "small", "tenfold"]
 
 
 def ns_each(case: Case) -> float:
-    return case.ms * 1e6 / math.prod(case.source().record["outputs"]["out"]["shape"])
+    return case.ms * 1e6 / int(math.prod(case.source().record["outputs"]["out"]["shape"]))
 
 
 def marked(ratio: float, limit: float) -> str:

@@ -6,12 +6,12 @@ from typing import Any
 
 import cupy as cp
 import cupyx.scipy.fft
-import cupyx.scipy.ndimage as ndimage
 import cupyx.scipy.signal
 import cv2
 import numpy as np
 import torch
 from cases import Array, Case
+from cupyx.scipy import ndimage
 from peers import SAMPLES, Peer, Row, close, harris_window, opencv_sift, same_distribution, same_partition, tiled_camera, wall_ms
 
 VERSIONS = f"CuPy {cp.__version__}, PyTorch {torch.__version__}, OpenCV {cv2.__version__}"
