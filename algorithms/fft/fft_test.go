@@ -177,8 +177,8 @@ func TestSchedulesGiveTheSameBytes(t *testing.T) {
 	for _, c := range []algotest.Case{caseOf(noise(array.Complex64, 2048, 20), nil), caseOf(noise(array.Complex64, 1009, 3), params{"axes": 0})} {
 		want := c.RunOn(t, algotest.Queue(t), "stockham")[0].SHA256()
 		for _, c.Schedule = range []map[string]int{
-			{"fft.pass_points": 256, "fft.workers_per_core": 1, "fft.fewest_columns": 32, "fft.by_parts": 1, "fft.group": 64},
-			{"fft.column_points": 4096, "fft.fewest_columns": 4, "fft.shifts": 2, "fft.butterflies": 2, "fft.columns": 8},
+			{"fft.whole_points": 256, "fft.pass_points": 256, "fft.workers_per_core": 1, "fft.shifts": 1, "fft.column_bytes": 64, "fft.by_parts": 1, "fft.group": 64},
+			{"fft.stream_kib": 0, "fft.column_bytes": 64, "fft.butterflies": 2, "fft.columns": 8},
 		} {
 			if c.Run(t, "stockham")[0].SHA256() != want {
 				t.Errorf("%v under %v has other bytes", c.Input.Layout, c.Schedule)

@@ -14,11 +14,10 @@ const (
 // lanesLimit is the most points that a CPU takes on in one pass along an axis.
 func (s *sequence) lanesLimit(a axis) int {
 	// A long line alone is split so that its parts fill the lanes.
-	limit := min(s.scope.Tunable("fft.pass_points", 4096, 256, 1024), a.elements()/lanes)
-	if a.length > limit || a.inner > 1 {
-		return min(limit, s.scope.Tunable("fft.column_points", 2048, 256, 1024, 4096))
+	if a.length <= min(s.scope.Tunable("fft.whole_points", 1<<15, 1<<8, 1<<12), a.elements()/lanes) {
+		return a.length
 	}
-	return limit
+	return min(s.scope.Tunable("fft.pass_points", 2048, 256, 4096), a.elements()/lanes)
 }
 
 func (s *sequence) inLanes(p pass) (launcher, error) {
@@ -27,13 +26,35 @@ func (s *sequence) inLanes(p pass) (launcher, error) {
 		return nil, err
 	}
 	workers := min(ceilDiv(p.lines(), lanes), s.scope.Device().ComputeUnits*s.scope.Tunable("fft.workers_per_core", 2, 1, 4))
-	if need := workers * 2 * p.radices.points() * lanes; s.tiles == nil || s.tiles.Bytes() < need*s.dtype.Size() {
+	if need := workers * (p.radices.points() + maxRadix) * lanes; s.tiles == nil || s.tiles.Bytes() < need*s.dtype.Size() {
 		if s.tiles, err = s.scope.NewArray(array.Layout{DType: s.dtype, Shape: []int{need}}); err != nil {
 			return nil, err
 		}
 	}
+	places, err := s.scope.Upload(array.Of(p.radices.places()))
+	if err != nil {
+		return nil, err
+	}
 	grid, tiles := clrt.Grid{Global: []int{workers}, Local: []int{1}}, s.tiles
-	return func(args ...any) error { return s.scope.Launch(kernel, grid, append(args, tiles)...) }, nil
+	// A target that the caches cannot keep for the next pass is written past them.
+	streams := bit(p.elements()*s.dtype.Size() >= s.scope.Tunable("fft.stream_kib", 16<<10, 0, 1<<20)<<10)
+	return func(args ...any) error { return s.scope.Launch(kernel, grid, append(args, tiles, places, streams)...) }, nil
+}
+
+// places is the table that kernels/fft/stages.h describes.
+func (r radices) places() []int32 {
+	points := r.points()
+	block := points / r[0]
+	withGaps := func(place int) int32 { return int32(place/block*(block|1) + place%block) }
+	table := make([]int32, 2*points)
+	for k := range points {
+		reversed, digits := 0, k
+		for _, radix := range r {
+			reversed, digits = reversed*radix+digits%radix, digits/radix
+		}
+		table[k], table[points+k] = withGaps(k), withGaps(reversed)
+	}
+	return table
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -19,18 +19,22 @@ func (s *sequence) tradePoints() int {
 	return min(maxPassPoints, s.scope.Device().LocalMemory*2/3/s.dtype.Real().Size())
 }
 
-// columnPoints is what a work-group can hold of neighbouring lines.
-func (s *sequence) columnPoints() int {
-	return s.tradePoints() * s.scope.Tunable("fft.shifts", 1, 2)
+// fewestColumns is how many neighbouring lines must share a group, to fill whole memory transactions.
+func (s *sequence) fewestColumns() int {
+	return s.scope.Tunable("fft.column_bytes", sectorBytes, 16, 64) / s.dtype.Size()
 }
 
-// groupLimit is the most points that a GPU takes on in one pass along an axis.
+// groupLimit is the most points that a GPU takes on in one pass along an axis. Only to take a whole
+// column does it pay to hold narrow lines, and more of them than can trade at once.
 func (s *sequence) groupLimit(a axis) int {
-	if a.inner == 1 && a.length <= s.tradePoints() {
+	whole := s.tradePoints()
+	if a.inner > 1 {
+		whole = min(whole, whole*s.scope.Tunable("fft.shifts", 2, 1)/s.fewestColumns())
+	}
+	if a.length <= whole {
 		return a.length
 	}
-	// Neighbouring lines must share a group, to fill whole memory transactions.
-	return s.columnPoints() / s.scope.Tunable("fft.fewest_columns", 8, 4, 16, 32)
+	return s.tradePoints() / s.scope.Tunable("fft.split_columns", 8, 16, 32)
 }
 
 // group is the shape of a work-group, in the terms of kernels/fft/group.cl.
@@ -50,10 +54,10 @@ func (s *sequence) groupFor(p pass) group {
 	}
 	wanted := ceilDiv(s.scope.Tunable("fft.group", 128, 64, 256), g.threads)
 	if g.readAcross {
-		wanted = max(wanted, s.scope.Tunable("fft.columns", 16, 8, 32))
+		wanted = max(wanted, s.scope.Tunable("fft.columns", 16, 4, 8, 32))
 	}
 	if g.writeAcross {
-		room = s.columnPoints()
+		room = max(room, s.fewestColumns()*points)
 	}
 	g.lines = 1
 	for g.lines < wanted && 2*g.lines <= largest && 2*g.lines*points <= room {

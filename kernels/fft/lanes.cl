@@ -1,100 +1,64 @@
 // A pass (see pass.h) for CPUs; one program serves every length. A work-item transforms 16 lines at
-// once, one in each vector lane, between two tiles of its own that stay in the cache.
+// once, one in each vector lane, in a tile of its own that stays in the cache.
 //
 // Launch: any number of work-groups of one work-item, which share the lines evenly. `scratch` has
-// two tiles of pass.points points for each.
-// Tunables: the number of work-items, and the points of a pass.
+// a tile of pass.points + MAX_RADIX points for each, and stages.h describes `places`.
+// Tunables: the number of work-items, the points of a pass, and whether the target is streamed.
 
-#include "lanes.h"
-
-// The butterflies k, k + span, … of a stage, which share the twiddles w.
-#define SWEEP(r)                                                                     \
-    if (IS_RADIX(radix, r)) {                                                        \
-        for (uint j = k; j < count; j += span, to += span * r) {                     \
-            cx v[r];                                                                 \
-            UNROLLED (int q = 0; q < r; q++) v[q] = from[j + q * count];             \
-            if (span * done > 1) UNROLLED (int q = 1; q < r; q++) v[q] = mul(v[q], w[q]); \
-            dft##r(v);                                                               \
-            UNROLLED (int q = 0; q < r; q++) to[q * span] = v[q];                    \
-        }                                                                            \
-    }
-
-static __attribute__((noinline)) void stage(global cx *restrict target, global const cx *restrict from, uint points, uint radix, uint span,
-                  uint done, global const real2 *twiddles, const Lanes *twiddle_lanes) {
-    const uint count = points / radix;
-    for (uint k = 0; k < span; k++) {
-        cx w[MAX_RADIX];
-        for (uint q = 1; q < radix; q++) w[q] = look_up(twiddles, twiddle_lanes, q * span + k);
-        global cx *to = target + k;
-        EACH_RADIX(SWEEP)
-    }
-}
-
-// Leaves the result in tiles[0].
-static void transform(global cx **tiles, Pass pass, bool returning, global const real2 *twiddles, const Lanes *lanes) {
-    for (uint s = 0, span = 1; s < pass.stages; s++) {
-        uint radix = RADIX_AT(pass.radices, returning ? pass.stages - 1 - s : s);
-        global cx *from = tiles[0];
-        stage(tiles[1], from, pass.points, radix, span, returning ? 1 : pass.done, twiddles, lanes);
-        tiles[0] = tiles[1];
-        tiles[1] = from;
-        span *= radix;
-    }
-}
+#include "stages.h"
 
 typedef struct {
-    Lanes source, target, twiddles, filter, source_chirp, target_chirp;
+    Lanes source, target;
+    Table twiddles, filter, source_chirp, target_chirp;
 } Tile;
 
-INLINE uint points_below(uint length, uint position, uint step, uint points) {
-    if (position + (points - 1) * step < length) return points;
-    return position < length ? (length - position + step - 1) / step : 0;
+INLINE uint16 points_below(uint length, uint16 position, uint step, uint points) {
+    if (all(position + (points - 1) * step < length)) return points;
+    return min((sub_sat((uint16)length, position) + step - 1) / step, points);
 }
 
-static void locate_tile(Tile *tile, Pass pass, uint first) {
-    for (uint l = 0; l < LANES; l++) {
+OUTLINE void locate_tile(Tile *tile, const Pass *restrict shared, uint first) {
+    const Pass pass = *shared;
+    ROLLED (uint l = 0; l < LANES; l++) {
         Line line = locate(pass, min(first + l, pass.lines - 1));
-        bool exists = first + l < pass.lines;
         tile->source.offset[l] = line.source;
-        tile->source.count[l] = exists ? points_below(pass.source_length, line.source_position, pass.rest, pass.points) : 0;
         tile->target.offset[l] = line.target;
-        tile->target.count[l] = exists ? points_below(pass.target_length, line.target_position, target_step(pass), pass.points) : 0;
-        tile->twiddles.offset[l] = line.k;
-        tile->filter.offset[l] = line.filter;
-        tile->source_chirp.offset[l] = line.source_position;
-        tile->target_chirp.offset[l] = line.target_position;
+        tile->twiddles.lanes.offset[l] = line.k;
+        tile->filter.lanes.offset[l] = line.filter;
+        tile->source_chirp.lanes.offset[l] = line.source_position;
+        tile->target_chirp.lanes.offset[l] = line.target_position;
     }
-    count_extremes(&tile->source);
-    count_extremes(&tile->target);
+    const uint lines = pass.lines - first;
+    set_counts(&tile->source, lines, points_below(pass.source_length, offsets(&tile->source_chirp.lanes), pass.rest, pass.points));
+    set_counts(&tile->target, lines, points_below(pass.target_length, offsets(&tile->target_chirp.lanes), target_step(pass), pass.points));
     classify(&tile->source, pass.rest * pass.inner);
     classify(&tile->target, target_step(pass) * pass.inner);
-    classify(&tile->twiddles, pass.done);
-    classify(&tile->filter, filter_step(pass));
-    classify(&tile->source_chirp, pass.rest);
-    classify(&tile->target_chirp, target_step(pass));
+    classify(&tile->twiddles.lanes, pass.done);
+    classify(&tile->filter.lanes, filter_step(pass));
+    classify(&tile->source_chirp.lanes, pass.rest);
+    classify(&tile->target_chirp.lanes, target_step(pass));
 }
 
-kernel void fft_lanes(PASS_PARAMETERS, global cx *scratch) {
+// The chirp goes on with ones, which leave the padding as it is.
+OUTLINE void times_chirp(global cx *tile, global const uint *places, uint count, const Table *chirp, bool conjugated) {
+    for (uint p = 0; p < count; p++) {
+        cx z = tile[places[p]];
+        tile[places[p]] = mul(conjugated ? conjugate(z) : z, entry(chirp->values, &chirp->lanes, p));
+    }
+}
+
+kernel void fft_lanes(PASS_PARAMETERS, global cx *scratch, global const uint *places, int streams) {
     const uint worker = get_global_id(0), workers = get_global_size(0);
     const ulong tile_count = (pass.lines + LANES - 1) / LANES;
-    global cx *tiles[2] = {scratch + 2 * worker * pass.points, scratch + (2 * worker + 1) * pass.points};
-    const Lanes uniform = {.step = 1, .same = true};
+    global cx *points = scratch + worker * (pass.points + MAX_RADIX);
+    global const uint *last_places = pass.turns ? places : places + pass.points;
+    Tile tile = {.twiddles = {twiddles}, .filter = {filter}, .source_chirp = {chirp}, .target_chirp = {chirp}};
     for (uint index = tile_count * worker / workers; index < tile_count * (worker + 1) / workers; index++) {
-        Tile tile;
-        locate_tile(&tile, pass, index * LANES);
-        read_tile(tiles[0], pass.points, source, &tile.source, pass.real_source, sign);
-        // The chirp goes on with ones, which leave the padding as it is.
-        for (uint p = 0; pass.chirp_source && p < tile.source.most; p++) {
-            tiles[0][p] = mul(tiles[0][p], look_up(chirp, &tile.source_chirp, p));
-        }
-        transform(tiles, pass, false, twiddles, &tile.twiddles);
-        if (pass.turns) {
-            for (uint p = 0; p < pass.points; p++) tiles[0][p] = conjugate(mul(tiles[0][p], look_up(filter, &tile.filter, p)));
-            transform(tiles, pass, true, return_twiddles, &uniform);
-        }
-        for (uint p = 0; pass.chirp_target && p < tile.target.most; p++) {
-            tiles[0][p] = mul(conjugate(tiles[0][p]), look_up(chirp, &tile.target_chirp, p));
-        }
-        write_tile(target, &tile.target, tiles[0], scale);
+        locate_tile(&tile, &pass, index * LANES);
+        read_tile(points, places, pass.points, source, &tile.source, pass.real_source, sign);
+        if (pass.chirp_source) times_chirp(points, places, tile.source.most, &tile.source_chirp, false);
+        transform(points, places, &pass, &tile.twiddles, &tile.filter, return_twiddles);
+        if (pass.chirp_target) times_chirp(points, last_places, tile.target.most, &tile.target_chirp, true);
+        write_tile(target, &tile.target, points, last_places, scale, streams);
     }
 }
