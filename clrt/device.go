@@ -2,6 +2,7 @@ package clrt
 
 import (
 	"cmp"
+	"encoding/hex"
 	"slices"
 	"sync"
 	"unsafe"
@@ -15,6 +16,8 @@ type Device struct {
 	Platform string `json:"platform"`
 	Driver   string `json:"driver"`
 	Version  string `json:"version"`
+	// UUID is in hexadecimal, and empty where the driver lacks cl_khr_device_uuid.
+	UUID string `json:"-"`
 	// Registered is false for a driver that the system's loader does not know.
 	Registered bool `json:"registered"`
 	GPU        bool `json:"gpu"`
@@ -96,6 +99,7 @@ const (
 	clDriverVersion          = 0x102D
 	clDeviceVersion          = 0x102F
 	clDeviceDoubleFPConfig   = 0x1032
+	clDeviceUUID             = 0x106A
 
 	clDeviceTypeGPU      = 1 << 2
 	clFPDenorm           = 1 << 0
@@ -108,7 +112,9 @@ func (p platform) describe(id uintptr) Device {
 	number := func(property uintptr) int { return p.api.infoNumber(clGetDeviceInfo, id, property) }
 	const exact = clFPDenorm | clFPFMA | clFPCorrectlyRounded
 	arithmetic := number(clDeviceSingleFPConfig)
+	uuid, _ := p.api.infoBytes(clGetDeviceInfo, id, clDeviceUUID)
 	device := Device{
+		UUID:            hex.EncodeToString(uuid),
 		Name:            text(clDeviceName),
 		Vendor:          text(clDeviceVendor),
 		Platform:        p.name(),

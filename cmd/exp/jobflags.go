@@ -21,6 +21,8 @@ type jobFlags struct {
 	overrides []string
 	cases     []string
 	force     bool
+	shard     run.Shard
+	spread    bool
 }
 
 // addSelection adds the flags that choose cases and devices.
@@ -35,11 +37,14 @@ func (f *jobFlags) add(command *cobra.Command) {
 	f.addSelection(command)
 	command.Flags().StringVar(&f.out, "out", "", "the results `folder` (default results/NAME); with several specs, their parent")
 	command.Flags().BoolVar(&f.force, "force", false, "recompute finished cases too")
+	command.Flags().Var(&f.shard, "shard", "only part I of N, from 1; exp merge joins the parts")
+	command.Flags().BoolVar(&f.spread, "spread", false, "share each device's cases with the identical devices of this machine")
 }
 
 // prepare checks every spec before any of them runs.
 func (f *jobFlags) prepare(command *cobra.Command, paths []string, options run.Options) (jobs []*run.Job, err error) {
 	options.Devices, options.Force = f.devices, options.Force || f.force
+	options.Shard, options.Spread = f.shard, f.spread
 	if len(f.cases) > 0 {
 		options.Select = f.selectCases
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -34,7 +35,7 @@ type progress struct {
 func startProgress(out io.Writer, job *run.Job) *progress {
 	name := job.Manifest.Spec.Name
 	for _, target := range job.Targets {
-		fmt.Fprintf(out, "%s on %s: %d cases, %d reused, %d to run\n", name, target.Device.Name,
+		fmt.Fprintf(out, "%s on %s: %d cases, %d reused, %d to run\n", name, strings.Join(target.Units, ", "),
 			len(target.Selected), len(target.Selected)-len(target.Tasks), len(target.Tasks))
 	}
 	p := &progress{out: out, total: job.TaskCount(), logged: time.Now()}

@@ -107,6 +107,21 @@ func match(name string) ([]store.Environment, error) {
 	return devices[i : i+1], nil
 }
 
+// Twins names the devices of the same model and driver as the given one, itself included.
+func Twins(device store.Environment) []string {
+	if device.OpenCL == nil {
+		return []string{device.Name}
+	}
+	var twins []string
+	devices, _ := Devices() // which gave this one
+	for _, other := range devices {
+		if a, b := device.OpenCL, other.OpenCL; a.Name == b.Name && a.Platform == b.Platform && a.Driver == b.Driver {
+			twins = append(twins, other.Name)
+		}
+	}
+	return twins
+}
+
 // Open gives a queue with the user's program cache, or nil for the host.
 func Open(device store.Environment) (*clrt.Queue, error) {
 	if device.OpenCL == nil {

@@ -5,7 +5,10 @@ package run
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
+	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 
@@ -29,6 +32,11 @@ type Options struct {
 	Saving         worker.Saving
 	// FailFast stops at the first failed case.
 	FailFast bool
+	// Shard narrows the selected cases to a part, and Spread shares them among each device's twins.
+	Shard  Shard
+	Spread bool
+	// Remote leaves the choice of devices to the machines that run the job's Parts. It needs no OpenCL.
+	Remote bool
 	// Select narrows the cases to run; what they need is added. The others stay as they are.
 	Select func(*plan.Plan) ([]*plan.Node, error)
 }
@@ -44,7 +52,9 @@ type Job struct {
 // Target is a device's share of a job.
 type Target struct {
 	Device store.Environment
-	Plan   *plan.Plan
+	// Units are the devices that share the tasks: Device alone, or with its twins.
+	Units []string
+	Plan  *plan.Plan
 	// Tasks are in running order. A selected case without one is finished.
 	Tasks []worker.Task
 	// Selected are the cases that the job is to have finished on this device.
@@ -66,6 +76,9 @@ func Prepare(s *spec.Spec, options Options) (*Job, error) {
 	}
 	if j.Manifest, err = stamper.manifest(j.Targets[0].Plan); err != nil {
 		return nil, err
+	}
+	if j.Manifest.Shard = j.Shard.String(); j.Remote || j.Shard.Count > 0 {
+		j.Manifest.Request = store.Digest(j.deviceNames(s), s.Slurm.Gres)
 	}
 	for _, target := range j.Targets {
 		planned, err := stamper.cases(target.Plan, target.Device.Name)
@@ -102,18 +115,25 @@ func (j *Job) expand(s *spec.Spec) error {
 	if j.NoFallBack {
 		fallBack = nil
 	}
-	names := j.Devices
-	if len(names) == 0 {
-		names = s.Devices
+	var devices []store.Environment
+	if j.Remote {
+		devices = remoteDevices(j.deviceNames(s))
+	} else {
+		devices, err = machine.Select(j.deviceNames(s), fallBack)
 	}
-	devices, err := machine.Select(names, fallBack)
 	if _, broken := errors.AsType[*machine.Error](err); err != nil && !broken && len(j.Devices) == 0 {
 		return s.Locate(err, "devices")
 	} else if err != nil {
 		return err
 	}
 	for _, device := range devices {
-		target := &Target{Device: device, Plan: onDevice}
+		target := &Target{Device: device, Units: []string{device.Name}, Plan: onDevice}
+		if j.Spread && !j.Remote {
+			if slices.ContainsFunc(j.Targets, func(t *Target) bool { return slices.Contains(t.Units, device.Name) }) {
+				continue
+			}
+			target.Units = machine.Twins(device)
+		}
 		if device.OpenCL == nil {
 			if target.Plan, err = plan.Expand(s, true); err != nil {
 				return err
@@ -124,6 +144,13 @@ func (j *Job) expand(s *spec.Spec) error {
 		j.Targets = append(j.Targets, target)
 	}
 	return nil
+}
+
+func (j *Job) deviceNames(s *spec.Spec) []string {
+	if len(j.Devices) > 0 {
+		return j.Devices
+	}
+	return s.Devices
 }
 
 // Progress hears of a job's course, from several goroutines.
@@ -140,15 +167,18 @@ var errFailFast = errors.New("stopped at the first failure")
 // but entries of the results. An interruption or a broken machine is one; what has finished by
 // then stays in the folder, and in the results if they could be written.
 func (j *Job) Execute(ctx context.Context, progress Progress) (*store.Results, error) {
-	if err := j.Folder.Begin(j.Manifest); err != nil {
+	manifest := j.Manifest
+	if j.Shard.Count > 0 {
+		manifest = j.unplaced()
+	}
+	if err := j.Folder.Begin(manifest); err != nil {
 		return nil, machine.Failure(err)
 	}
+	leave := j.Folder.Occupy()
 	runErr := j.RunTasks(ctx, progress)
-	results, err := j.Folder.Load()
-	if err == nil {
-		err = results.WriteIndex()
-	}
-	if err != nil {
+	leave()
+	results := j.Folder.LoadPlanned(manifest)
+	if err := results.WriteIndex(); err != nil {
 		return nil, cmp.Or(runErr, machine.Failure(err))
 	}
 	return results, runErr
@@ -158,10 +188,24 @@ func (j *Job) Execute(ctx context.Context, progress Progress) (*store.Results, e
 func (j *Job) RunTasks(ctx context.Context, progress Progress) error {
 	running, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	failures := make([]error, len(j.Targets))
+	if err := j.savePlacement(); err != nil {
+		return machine.Failure(err)
+	}
+	var supervisors []*supervisor
+	for _, target := range j.Targets {
+		for i, tasks := range target.shares() {
+			supervisors = append(supervisors, &supervisor{job: j, target: target, unit: target.Units[i], tasks: tasks, progress: progress, stop: stop})
+		}
+	}
+	crew := ""
+	if len(supervisors) > 1 {
+		crew = filepath.Join(os.TempDir(), "clexp-crew-"+rand.Text()+".lock")
+		defer os.Remove(crew)
+	}
+	failures := make([]error, len(supervisors))
 	var workers sync.WaitGroup
-	for i, target := range j.Targets {
-		s := &supervisor{job: j, target: target, progress: progress, stop: stop}
+	for i, s := range supervisors {
+		s.crew = crew
 		workers.Go(func() { failures[i] = s.run(running) })
 	}
 	workers.Wait()

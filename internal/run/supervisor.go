@@ -11,24 +11,29 @@ import (
 	"github.com/clexp/clexp/internal/worker"
 )
 
+// longWait is how long a worker waits for its turn before that is mentioned.
+const longWait = 10 * time.Second
+
 // supervisor sees one device's tasks through, with a new worker after each crash or timeout.
 type supervisor struct {
-	job      *Job
-	target   *Target
-	progress Progress
-	stop     context.CancelCauseFunc
+	job        *Job
+	target     *Target
+	unit, crew string
+	tasks      []worker.Task
+	progress   Progress
+	stop       context.CancelCauseFunc
 
 	unfinished map[string]worker.Task
 }
 
 func (s *supervisor) run(ctx context.Context) error {
 	s.unfinished = map[string]worker.Task{}
-	for _, task := range s.target.Tasks {
+	for _, task := range s.tasks {
 		s.unfinished[task.Case.ID] = task
 	}
 	for len(s.unfinished) > 0 && ctx.Err() == nil {
 		if err := s.runWorker(ctx); err != nil {
-			return fmt.Errorf("%s: %w", s.target.Device.Name, err)
+			return fmt.Errorf("%s: %w", s.unit, err)
 		}
 	}
 	return nil
@@ -41,9 +46,9 @@ func (s *supervisor) isUnfinished(id string) bool {
 
 func (s *supervisor) order() worker.Order {
 	order := worker.Order{
-		Source: s.job.Manifest.Spec.Source, Folder: s.job.Folder, Device: s.target.Device.Name,
+		Source: s.job.Manifest.Spec.Source, Folder: s.job.Folder, Device: s.target.Device.Name, Unit: s.unit, Crew: s.crew,
 		Untimed: s.job.Untimed, Saving: s.job.Saving, ItemCopies: map[string]string{},
-		Tasks: slices.DeleteFunc(slices.Clone(s.target.Tasks), func(task worker.Task) bool { return !s.isUnfinished(task.Case.ID) }),
+		Tasks: slices.DeleteFunc(slices.Clone(s.tasks), func(task worker.Task) bool { return !s.isUnfinished(task.Case.ID) }),
 	}
 	for _, item := range s.job.Manifest.Items {
 		if item.Path != "" {
@@ -54,6 +59,7 @@ func (s *supervisor) order() worker.Order {
 }
 
 // runWorker follows one worker to its end. A crash or a timeout fails the case that was running.
+// Waiting for a turn does not count towards a timeout.
 func (s *supervisor) runWorker(ctx context.Context) error {
 	p, err := startWorker(s.order(), s.progress.Printed)
 	if err != nil {
@@ -65,7 +71,8 @@ func (s *supervisor) runWorker(ctx context.Context) error {
 		timeouts[step.Name] = step.Timeout
 	}
 	var running store.Case
-	var deadline <-chan time.Time
+	var deadline, patience <-chan time.Time
+	var due, paused time.Time
 	for len(s.unfinished) > 0 {
 		select {
 		case <-ctx.Done():
@@ -73,6 +80,8 @@ func (s *supervisor) runWorker(ctx context.Context) error {
 		case <-deadline:
 			p.kill()
 			return s.fail(running, fmt.Sprintf("it did not end within its timeout of %v", timeouts[running.Step]))
+		case <-patience:
+			s.progress.Printed(s.unit + " waits for its turn: another case is being timed on this machine")
 		case event, alive := <-p.events:
 			switch {
 			case !alive && running.ID != "" && !s.isUnfinished(running.ID):
@@ -81,8 +90,16 @@ func (s *supervisor) runWorker(ctx context.Context) error {
 				return s.fail(running, "the worker crashed: "+p.lastWords())
 			case event.Fatal != "":
 				return errors.New(event.Fatal)
+			case event.Waiting != nil && *event.Waiting:
+				paused, deadline, patience = time.Now(), nil, time.After(longWait)
+			case event.Waiting != nil:
+				if patience = nil; running.ID != "" {
+					due = due.Add(time.Since(paused))
+					deadline = time.After(time.Until(due))
+				}
 			case event.Started != "":
 				running = s.unfinished[event.Started].Case
+				due = time.Now().Add(timeouts[running.Step])
 				deadline = time.After(timeouts[running.Step])
 			default:
 				s.finished(event.Finished, event.Status, event.Reason)

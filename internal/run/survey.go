@@ -3,10 +3,9 @@ package run
 import (
 	"fmt"
 	"maps"
-	"runtime"
 	"slices"
-	"sync"
 
+	"github.com/clexp/clexp/internal/parallel"
 	"github.com/clexp/clexp/internal/plan"
 	"github.com/clexp/clexp/internal/store"
 	"github.com/clexp/clexp/internal/tuned"
@@ -25,21 +24,17 @@ func (j *Job) survey(target *Target, planned []store.Case) (err error) {
 			return err
 		}
 	}
-	order := plan.InOrder(selected)
+	order := j.Shard.narrow(plan.InOrder(selected), cases)
 	target.Selected = order
 
 	winners := tuned.NewCache(target.Device.OpenCL)
 	tasks := make([]worker.Task, len(order))
-	var readers sync.WaitGroup
-	stride := runtime.GOMAXPROCS(0)
-	for first := range stride {
-		readers.Go(func() {
-			for i := first; i < len(order); i += stride {
-				tasks[i] = j.lack(target.Device, winners, order[i], *cases[order[i]])
-			}
-		})
+	lack := func(n *plan.Node) worker.Task { return j.lack(target.Device, winners, n, *cases[n]) }
+	if target.Device.Name == "" {
+		placed := j.Folder.Place(j.Manifest.Request, planned)
+		lack = func(n *plan.Node) worker.Task { return j.lackWherePlaced(placed[n.ID], n, *cases[n]) }
 	}
-	readers.Wait()
+	parallel.Blocks(len(order), 1, func(i, _ int) { tasks[i] = lack(order[i]) })
 
 	computed := map[*plan.Node]bool{}
 	for i, n := range order {
@@ -81,7 +76,7 @@ func (j *Job) lack(device store.Environment, winners *tuned.Cache, n *plan.Node,
 	}
 	if !j.Untimed && record.Stamps.Timing != c.Stamps.Timing {
 		task.Time, task.Why = true, "the timing settings changed"
-	} else if !j.Untimed && record.Timing != nil && record.Timing.Tuning != winners.For(c.Algorithm, c.Variant).Stamp() {
+	} else if !j.Untimed && !j.Remote && record.Timing != nil && record.Timing.Tuning != winners.For(c.Algorithm, c.Variant).Stamp() {
 		task.Time, task.Why = true, "its tuned schedules changed"
 	}
 	for _, output := range record.Outputs {

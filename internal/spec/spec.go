@@ -27,6 +27,7 @@ type Spec struct {
 	Steps     []*Step
 	Timing    store.Sampling
 	Plots     []store.Plot
+	Slurm     Slurm
 
 	doc     *document
 	kernels map[string]ownKernel
@@ -78,7 +79,7 @@ func parse(shownPath string, source store.Source, frozen bool) (*Spec, error) {
 }
 
 func (s *Spec) read(root table) {
-	root.allow("title", "notes", "seeds", "devices", "sweep", "dataset", "kernel", "step", "timing", "plot")
+	root.allow("title", "notes", "seeds", "devices", "sweep", "dataset", "kernel", "step", "timing", "plot", "slurm")
 	if s.Title = root.text("title"); s.Title == "" {
 		s.Title = s.Name
 	}
@@ -89,6 +90,7 @@ func (s *Spec) read(root table) {
 	}
 	s.Variables = readVariables(root.table("sweep"))
 	s.Timing = readTiming(root.table("timing"))
+	s.Slurm = readSlurm(root.table("slurm"))
 
 	excerpts := s.doc.excerpts()
 	section := func(parent table, name string) (table, store.Section) {

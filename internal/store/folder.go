@@ -100,12 +100,10 @@ func deviceSlug(device string) string {
 	return strings.TrimRight(slug[:min(len(slug), 20)], "-") + "-" + Digest(device)[:6]
 }
 
-func (c *Case) dir() string {
-	return path.Join("cases", strings.TrimLeft(Slug(c.Step)+"-"+Slug(c.ID), "-"))
-}
-
 // Dir is the case's folder on its device, inside the results folder.
-func (c *Case) Dir() string { return path.Join(c.dir(), deviceSlug(c.Device)) }
+func (c *Case) Dir() string {
+	return path.Join("cases", strings.TrimLeft(Slug(c.Step)+"-"+Slug(c.ID), "-"), deviceSlug(c.Device))
+}
 
 type recordOnDisk struct {
 	Format int `json:"format"`
@@ -119,11 +117,9 @@ func (f Folder) SaveRecord(record *Record) error {
 }
 
 // Record reads a case's record, current or not; it is nil if there is none or it is damaged.
-func (f Folder) Record(c *Case) *Record { return f.recordIn(c.Dir()) }
-
-func (f Folder) recordIn(dir string) *Record {
+func (f Folder) Record(c *Case) *Record {
 	stored := recordOnDisk{Record: new(Record)}
-	if ReadJSON(f.Path(path.Join(dir, recordFile)), &stored, &stored.Format) != nil {
+	if ReadJSON(f.Path(path.Join(c.Dir(), recordFile)), &stored, &stored.Format) != nil {
 		return nil
 	}
 	placed := make([]bool, len(stored.Outputs))

@@ -3,6 +3,10 @@
 package store
 
 import (
+	"fmt"
+	"maps"
+	"slices"
+
 	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/array"
 )
@@ -19,8 +23,30 @@ type Manifest struct {
 	Items []Item `json:"items"`
 	// Files has the SHA-256 of each file that a dataset or a parameter reads, by its path from the spec.
 	Files map[string]string `json:"files,omitempty"`
+	// Shard is I/N if the run did only that part.
+	Shard string `json:"shard,omitempty"`
+	// Request identifies the devices asked for, where shards or a cluster's tasks each find their own.
+	Request string `json:"request,omitempty"`
 	// Planned has an entry for each case on each device, step by step.
 	Planned []Case `json:"planned,omitempty"`
+}
+
+// Difference says why another manifest's records do not belong with this one's, or is empty.
+func (m *Manifest) Difference(other *Manifest) string {
+	a, b := m.Spec.Source, other.Spec.Source
+	switch {
+	case m.Build.SHA256 != other.Build.SHA256:
+		return fmt.Sprintf("they come from different builds of exp, %.16s and %.16s", m.Build.SHA256, other.Build.SHA256)
+	case a.Text != b.Text:
+		return "they come from different specs"
+	case !slices.Equal(a.Overrides, b.Overrides):
+		return fmt.Sprintf("they come from different specs, with --set %q and %q", a.Overrides, b.Overrides)
+	case !maps.Equal(a.Files, b.Files):
+		return "they come from different specs: a kernel differs"
+	case !maps.Equal(m.Files, other.Files):
+		return "they come from different input files"
+	}
+	return ""
 }
 
 // Build identifies an exp binary.

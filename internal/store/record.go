@@ -40,6 +40,8 @@ type Record struct {
 	// arithmetic, on a device that rounds otherwise, and for whatever is computed from those.
 	Reproducible bool   `json:"reproducible"`
 	Driver       string `json:"driver,omitempty"`
+	// RanOn names the twin of Device that ran the case under --spread, if it was not Device itself.
+	RanOn string `json:"ran_on,omitempty"`
 }
 
 // Output is one array of a result.

@@ -2,9 +2,9 @@ package store
 
 import (
 	"maps"
-	"os"
-	"path"
 	"slices"
+
+	"github.com/clexp/clexp/internal/parallel"
 )
 
 // Results is a whole folder, and index.json.
@@ -22,19 +22,23 @@ func (f Folder) Load() (*Results, error) {
 	if err != nil {
 		return nil, err
 	}
-	results := manifest.Pending()
-	results.Folder = f
-	var records []*Record
-	for _, pending := range results.Cases {
-		current := f.currentRecords(&pending.Case)
-		if len(current) == 0 {
-			current = []*Record{pending}
+	return f.LoadPlanned(manifest), nil
+}
+
+// LoadPlanned is Load for a manifest that is at hand.
+func (f Folder) LoadPlanned(manifest *Manifest) *Results {
+	placed := f.Place(manifest.Request, manifest.Planned)
+	results := &Results{Folder: f, Manifest: *manifest, Devices: []Environment{}}
+	results.Planned = nil
+	results.Cases = slices.Concat(parallel.Map(len(manifest.Planned), 1, func(i, _ int) []*Record {
+		planned := manifest.Planned[i]
+		if planned.Device == "" && placed[planned.ID] != nil {
+			return placed[planned.ID]
 		}
-		records = append(records, current...)
-	}
-	results.Cases = records
+		return []*Record{f.current(planned)}
+	})...)
 	known := map[string]bool{"": true}
-	for _, record := range records {
+	for _, record := range results.Cases {
 		if !known[record.Device] {
 			known[record.Device] = true
 			environment, _ := f.Environment(record.Device)
@@ -42,7 +46,7 @@ func (f Folder) Load() (*Results, error) {
 			results.Devices = append(results.Devices, environment)
 		}
 	}
-	return results, nil
+	return results
 }
 
 // Pending gives the results as they stand before any case has run.
@@ -50,7 +54,7 @@ func (m *Manifest) Pending() *Results {
 	results := &Results{Manifest: *m, Devices: []Environment{}}
 	results.Planned = nil
 	for _, planned := range m.Planned {
-		results.Cases = append(results.Cases, NewRecord(planned, Pending, "it has not run yet"))
+		results.Cases = append(results.Cases, pending(planned))
 	}
 	return results
 }
@@ -60,25 +64,16 @@ func NewRecord(c Case, status Status, reason string) *Record {
 	return &Record{Case: c, Status: status, Reason: reason, Outputs: map[string]Output{}, Metrics: map[string]Number{}}
 }
 
-// currentRecords finds a planned case's record, or those of every device if it names none.
-func (f Folder) currentRecords(planned *Case) []*Record {
-	dirs := []string{planned.Dir()}
-	if planned.Device == "" {
-		dirs = nil
-		entries, _ := os.ReadDir(f.Path(planned.dir())) // no folder, no records
-		for _, entry := range entries {
-			dirs = append(dirs, path.Join(planned.dir(), entry.Name()))
-		}
+// current is a planned case's record if that is up to date, else a pending one.
+func (f Folder) current(planned Case) *Record {
+	if record := f.Record(&planned); record != nil && planned.Stamps.Change(record.Stamps) == "" {
+		record.Adopt(planned)
+		return record
 	}
-	var records []*Record
-	for _, dir := range dirs {
-		if record := f.recordIn(dir); record != nil && planned.Stamps.Change(record.Stamps) == "" {
-			record.Adopt(*planned)
-			records = append(records, record)
-		}
-	}
-	return records
+	return pending(planned)
 }
+
+func pending(c Case) *Record { return NewRecord(c, Pending, "it has not run yet") }
 
 // Adopt gives a record the description that its case has in the present plan, and drops the
 // metrics that the plan no longer asks for in that form.

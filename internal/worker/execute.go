@@ -63,17 +63,19 @@ func (w *worker) executeOnHost(x *execution, timed bool) error {
 		x.host, err = x.node.Step.Algorithm.Reference(x.call, operands)
 		return time.Since(start), err
 	}
-	first, err := run()
-	if err != nil || !timed {
+	return w.inTurn(timed, true, func() error {
+		first, err := run()
+		if err != nil || !timed {
+			return err
+		}
+		// Go needs no warm-up worth repeating a slow run for.
+		if first.Seconds() > w.plan.Spec.Timing.MaxSeconds/2 {
+			x.timing.SamplesMS = []float64{milliseconds(first)}
+			return nil
+		}
+		x.timing.SamplesMS, err = w.sample(run, hostFlusher())
 		return err
-	}
-	// Go needs no warm-up worth repeating a slow run for.
-	if first.Seconds() > w.plan.Spec.Timing.MaxSeconds/2 {
-		x.timing.SamplesMS = []float64{milliseconds(first)}
-		return nil
-	}
-	x.timing.SamplesMS, err = w.sample(run, hostFlusher(), true)
-	return err
+	})
 }
 
 func (w *worker) executeOnDevice(x *execution, name string, timed bool) error {
@@ -102,9 +104,12 @@ func (w *worker) executeOnDevice(x *execution, name string, timed bool) error {
 		timeline, err := q.Profile(func() (err error) { x.device, err = runner(operands); return err })
 		return timeline.Total(), err
 	}
-	if _, err = run(); err == nil && timed {
-		x.timing.SamplesMS, err = w.sample(run, deviceFlusher(scope), !q.Device().GPU)
-	}
+	err = w.inTurn(timed, false, func() (err error) {
+		if _, err = run(); err == nil && timed {
+			x.timing.SamplesMS, err = w.sample(run, deviceFlusher(scope))
+		}
+		return err
+	})
 	if err != nil {
 		return err
 	}

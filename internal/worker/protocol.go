@@ -18,7 +18,10 @@ const Command = "worker"
 type Order struct {
 	Source store.Source
 	Folder store.Folder
-	Device string
+	// Device is what the records name, and Unit the device to open: the same, or a twin of it.
+	Device, Unit string
+	// Crew is the lock file that the run's workers share, if there are several.
+	Crew string
 	// Untimed leaves out timing altogether.
 	Untimed bool
 	Saving  Saving
@@ -47,13 +50,15 @@ type Task struct {
 	Why string
 }
 
-// Event is a worker's news. Exactly one of Started, Finished and Fatal is set.
+// Event is a worker's news. Exactly one of Started, Finished, Waiting and Fatal is set.
 type Event struct {
 	// Started and Finished are case ids. A case may finish after the next has started.
 	Started  string       `json:",omitempty"`
 	Finished string       `json:",omitempty"`
 	Status   store.Status `json:",omitempty"`
 	Reason   string       `json:",omitempty"`
+	// Waiting says that a wait for another process's turn begins or ends.
+	Waiting *bool `json:",omitempty"`
 	// Fatal is why the worker cannot go on.
 	Fatal string `json:",omitempty"`
 }

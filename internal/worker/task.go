@@ -21,6 +21,10 @@ type fatalError struct{ error }
 // runTask brings a case's record up to date. The outputs are hashed and written while the next
 // task begins.
 func (w *worker) runTask(n *plan.Node, task Task) error {
+	worked, err := w.turns.Work()
+	if err != nil {
+		return err
+	}
 	record, outputs, err := w.update(n, task)
 	if _, fatal := errors.AsType[*fatalError](err); fatal {
 		return err
@@ -41,7 +45,11 @@ func (w *worker) runTask(n *plan.Node, task Task) error {
 	save := w.Saving != SaveNothing && n.Step.Save || w.Saving == SaveInexact && (n.Step.Check != nil || !record.Reproducible)
 	done := make(chan error, 1)
 	w.finisher = done
-	go func() { done <- w.finish(record, outputs, save) }()
+	go func() {
+		err := w.finish(record, outputs, save)
+		worked()
+		done <- err
+	}()
 	return nil
 }
 
@@ -94,6 +102,9 @@ func (w *worker) describe(record *store.Record, x *execution) {
 	}
 	record.Attributes, record.Color = x.signature.Attributes, x.signature.Color
 	record.Warnings, record.Schedule, record.Reproducible, record.Driver = x.warnings, x.schedule, x.reproducible, w.driver()
+	if w.Unit != w.Device {
+		record.RanOn = w.Unit
+	}
 }
 
 // score computes the metrics that the record lacks.

@@ -13,13 +13,21 @@ import (
 // flushBytes is fixed, since drivers misreport the size of their cache.
 const flushBytes = 128 << 20
 
-// sample times a run that has been warmed up, as the [timing] table says.
-func (w *worker) sample(run func() (time.Duration, error), flush func() error, onCPU bool) (samples []float64, err error) {
-	if onCPU {
+// inTurn keeps others off the device while work is timed, and the harness off the CPU if it runs there.
+func (w *worker) inTurn(timed, onHost bool, work func() error) error {
+	if !timed {
+		return work()
+	}
+	if onHost || !w.queue.Device().GPU {
 		if err := w.awaitFinisher(); err != nil {
-			return nil, err
+			return err
 		}
 	}
+	return w.turns.Time(onHost, work)
+}
+
+// sample times a run that has been warmed up, as the [timing] table says.
+func (w *worker) sample(run func() (time.Duration, error), flush func() error) (samples []float64, err error) {
 	sampling, start := w.plan.Spec.Timing, time.Now()
 	for len(samples) == 0 || len(samples) < sampling.Samples && time.Since(start).Seconds() < sampling.MaxSeconds {
 		if sampling.Cold {

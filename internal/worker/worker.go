@@ -21,6 +21,7 @@ type worker struct {
 	queue  *clrt.Queue // nil on the host
 	plan   *plan.Plan
 	tuned  *tuned.Cache
+	turns  *machine.Turns
 
 	held    map[*plan.Node]*result
 	lastUse map[*plan.Node]int
@@ -68,11 +69,17 @@ func (w *worker) serve() error {
 
 // setUp opens the device and finds each task's node.
 func (w *worker) setUp() ([]*plan.Node, error) {
-	devices, err := machine.Select([]string{w.Device}, nil)
+	devices, err := machine.Select([]string{w.Unit}, nil)
 	if err != nil {
 		return nil, err
 	}
 	w.device, w.tuned = devices[0], tuned.NewCache(devices[0].OpenCL)
+	w.turns = machine.NewTurns(w.device, w.Crew, func(waiting bool) { Event{Waiting: &waiting}.write(w.events) })
+	done, err := w.turns.Work()
+	if err != nil {
+		return nil, err
+	}
+	defer done()
 	if w.queue, err = machine.Open(w.device); err != nil {
 		return nil, err
 	}
@@ -96,15 +103,17 @@ func (w *worker) setUp() ([]*plan.Node, error) {
 	return nodes, w.recordEnvironment()
 }
 
-func (w *worker) recordEnvironment() (err error) {
+func (w *worker) recordEnvironment() error {
 	if known, _ := w.Folder.Environment(w.Device); known.OpenCL != nil && known.OpenCL.Driver == w.driver() {
 		w.device.CopyGBs = known.CopyGBs
 	}
 	if w.queue != nil && !w.Untimed && w.device.CopyGBs == 0 {
-		if w.device.CopyGBs, err = copyRate(w.queue); err != nil {
+		err := w.inTurn(true, false, func() (err error) { w.device.CopyGBs, err = copyRate(w.queue); return err })
+		if err != nil {
 			return fmt.Errorf("timing a copy on %s: %w", w.Device, err)
 		}
 	}
+	w.device.Name = w.Device
 	return w.Folder.SaveEnvironment(w.device)
 }
 
