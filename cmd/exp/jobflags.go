@@ -23,6 +23,8 @@ type jobFlags struct {
 	force     bool
 	shard     run.Shard
 	spread    bool
+	// suffix sets the default folder apart from that of `exp run`.
+	suffix string
 }
 
 // addSelection adds the flags that choose cases and devices.
@@ -74,7 +76,7 @@ func (f *jobFlags) folder(s *spec.Spec, specs int) store.Folder {
 	}
 	switch {
 	case f.out == "":
-		return store.Folder(filepath.Join("results", name))
+		return store.Folder(filepath.Join("results", name+f.suffix))
 	case specs > 1:
 		return store.Folder(filepath.Join(f.out, name))
 	}

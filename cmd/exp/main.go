@@ -65,13 +65,18 @@ func rootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
 	})
 	root.AddCommand(
+		abCommand(),
 		applyCommand(),
+		blessCommand(),
+		checkCommand(),
+		compareCommand(),
 		devicesCommand(),
 		initCommand(),
 		listCommand(),
 		mergeCommand(),
 		planCommand(),
 		reportCommand(),
+		reproduceCommand(),
 		runCommand(),
 		tuneCommand(),
 		slurmReportCommand(),

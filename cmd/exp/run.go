@@ -6,9 +6,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/clexp/clexp/internal/compare"
 	"github.com/clexp/clexp/internal/machine"
+	"github.com/clexp/clexp/internal/race"
 	"github.com/clexp/clexp/internal/run"
 	"github.com/clexp/clexp/internal/store"
+	"github.com/clexp/clexp/internal/worker"
 	"github.com/clexp/clexp/reports"
 )
 
@@ -28,12 +31,17 @@ func runCommand() *cobra.Command {
 	wait := command.Flags().Bool("wait", false, "with --slurm, wait for the jobs and print the results")
 	command.MarkFlagsMutuallyExclusive("slurm", "sanitize")
 	command.MarkFlagsMutuallyExclusive("slurm", "watch")
+	timesOnly := command.Flags().Bool(race.TimesOnly, false, "keep no arrays, write no report, and print JSON")
+	command.Flags().Lookup(race.TimesOnly).Hidden = true
 	asJSON := jsonFlag(command)
 	command.RunE = func(command *cobra.Command, paths []string) error {
 		if *onSlurm {
 			return submitSpecs(command, &flags, paths, options, *wait, *asJSON)
 		} else if *wait {
 			return errors.New("--wait goes with --slurm")
+		}
+		if *timesOnly {
+			options.Saving, options.NoFallBack = worker.SaveNothing, true
 		}
 		if *sanitize {
 			cleanUp, err := machine.Sanitize()
@@ -72,6 +80,9 @@ func runJob(command *cobra.Command, job *run.Job, asJSON bool) error {
 	if results == nil || command.Context().Err() != nil {
 		return err
 	}
+	if job.Saving == worker.SaveNothing {
+		return errors.Join(err, printJSON(command.OutOrStdout(), results))
+	}
 	return errors.Join(err, present(command, results, asJSON))
 }
 
@@ -92,7 +103,7 @@ func present(command *cobra.Command, results *store.Results, asJSON bool) error 
 	out, report := command.OutOrStdout(), results.Folder.Path("report.html")
 	if asJSON {
 		err = printJSON(out, results)
-	} else if err = reports.WriteTimings(out, results); err == nil {
+	} else if err = errors.Join(reports.WriteTimings(out, results), compare.WriteAgreement(out, results)); err == nil {
 		_, err = fmt.Fprintf(out, "\nReport: %s\n", report)
 	}
 	if failed := results.Count(store.Failed); failed > 0 && err == nil {
