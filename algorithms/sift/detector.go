@@ -15,11 +15,12 @@ type detector struct {
 	mark, list            *clrt.Kernel
 	scan                  *primitives.Scan
 	marks, counts, starts *clrt.Array
+	items, group          int
 }
 
 func newDetector(p *pyramid) (*detector, error) {
 	d, defines := &detector{pyramid: p}, p.defines()
-	defines["TEAM"], defines["MARGIN"], defines["BLOCK"] = p.rows.team, margin, layerAlignment
+	defines["ROWS"], defines["LAYERS"], defines["MARGIN"], defines["BLOCK"] = d.schedule(), p.options.Layers, margin, layerAlignment
 	program, err := kernels.Build(p.scope.Queue, "sift/peaks.cl", defines)
 	if err != nil {
 		return nil, err
@@ -42,19 +43,34 @@ func newDetector(p *pyramid) (*detector, error) {
 	return d, nil
 }
 
+// schedule counts the work-items of the search, and gives the height of their bands.
+func (d *detector) schedule() (rows int) {
+	device := d.scope.Device()
+	rows, d.group = 4, primitives.GroupSize(device, 4)
+	if device.GPU {
+		rows, d.group = maxBand, primitives.GroupSize(device, d.scope.Tunable("sift.search_group", 128, 64, 256))
+	}
+	rows = min(d.scope.Tunable("sift.search_rows", rows, 2, 4, 6, maxBand), 32/d.options.Layers)
+	for _, l := range d.levels {
+		items := primitives.CeilDiv(d.planes*l.height-2*margin, rows)
+		if device.GPU {
+			items *= l.width
+		}
+		d.items += items
+	}
+	return rows
+}
+
 // findPeaks gives the peaks' indices in the pyramid, ascending. It waits for their number.
 func (d *detector) findPeaks(scratch *clrt.Scope) (*clrt.Array, error) {
 	if err := cmp.Or(scratch.Fill(d.marks, 0), scratch.Fill(d.counts, 0)); err != nil {
 		return nil, err
 	}
 	o := d.options
-	for number, l := range d.levels {
-		rows := d.planes * l.height
-		err := scratch.Launch(d.mark, d.rows.grid(rows), d.samples, d.table, number, rows, o.Layers,
-			d.real(o.IntensityScale), d.real(o.minDifference()), d.real(o.minScore()), d.real(o.maxCurvature()), d.marks, d.counts)
-		if err != nil {
-			return nil, err
-		}
+	err := scratch.Launch(d.mark, clrt.Grid{Global: []int{d.items}, Local: []int{d.group}}, d.samples, d.table, d.items, d.planes,
+		d.real(o.IntensityScale), d.real(o.minDifference()), d.real(o.minScore()), d.real(o.maxCurvature()), d.marks, d.counts)
+	if err != nil {
+		return nil, err
 	}
 	count, err := scanAndCount(scratch, d.scan, d.counts, d.starts)
 	if err != nil {

@@ -34,6 +34,9 @@ type space struct {
 // layerAlignment, in elements of either precision, lets each layer be a slice.
 const layerAlignment = clrt.SliceAlignment / 4
 
+// maxBand is the most rows that the search reads at once. So many spare ones follow the last layer.
+const maxBand = 8
+
 func (o Options) spaceOf(in array.Layout) (s space, err error) {
 	if in.Rank() < 2 || in.Len() == 0 || in.DType.IsComplex() {
 		return s, fmt.Errorf("sift needs a real picture with two or more axes, not %v", in)
@@ -51,6 +54,9 @@ func (o Options) spaceOf(in array.Layout) (s space, err error) {
 		stride := primitives.CeilDiv(s.planes*next.area(), layerAlignment) * layerAlignment
 		s.levels = append(s.levels, level{next, s.elements, stride})
 		s.elements += len(s.blurs) * stride
+	}
+	if n := len(s.levels); n > 0 {
+		s.elements += primitives.CeilDiv(maxBand*s.levels[n-1].width, layerAlignment) * layerAlignment
 	}
 	if s.elements > math.MaxUint32 {
 		return s, fmt.Errorf("the pyramid of %v has %d samples, and at most 2³² fit; %s", in, s.elements, smallerPyramid)

@@ -1,7 +1,11 @@
-// Bit i of the result is set if lane i of a vector comparison is true.
-INLINE uint lane_bits(int16 truths) {
-    int16 bits = truths & (int16)(1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768);
+// The bits that are set in any lane.
+INLINE uint any_lane(int16 bits) {
     int8 eight = bits.lo | bits.hi;
     int4 four = eight.lo | eight.hi;
     return four.x | four.y | four.z | four.w;
+}
+
+// Bit i of the result is set if lane i of a vector comparison is true.
+INLINE uint lane_bits(int16 truths) {
+    return any_lane(truths & (int16)(1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768));
 }

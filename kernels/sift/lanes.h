@@ -6,6 +6,7 @@
 #define VECTOR(type) type
 #define LOAD(p) (*(p))
 #define TRUE_LANES(condition) (condition)
+#define ANY_LANE(bits) (bits)
 #define LANE_NUMBERS 0
 #else
 #define VECTOR(type) CONCAT(type, 16)
@@ -13,6 +14,7 @@
 typedef real16 __attribute__((aligned(sizeof(real)))) loose16;
 #define LOAD(p) (*(global const loose16 *)(p))
 #define TRUE_LANES(condition) lane_bits(condition)
+#define ANY_LANE(bits) any_lane(bits)
 #define LANE_NUMBERS (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
 #endif
 

@@ -13,9 +13,8 @@ INLINE void add_directions(patch p, int radius, float unit, local uint *histogra
     EACH_ROW(down, w) EACH_COLUMN(right, w) {
         gradient g = gradient_at(p, w, right, down);
         floatv across = TO_FLOATS(right + LANE_NUMBERS);
-        floatv weight = sqrt(g.square) * unit * pm_exp_lanes((across * across + (float)(down * down)) * falloff);
-        intv bin = rounded(turns_of(g.y, g.x) * ANGLE_BINS + FIRST_BIN);
-        intv bins = bin < ANGLE_BINS ? bin : bin - ANGLE_BINS, weights = rounded(weight);
+        intv weights = rounded_product(sqrt(g.square) * unit, pm_exp_normal_lanes((across * across + (float)(down * down)) * falloff));
+        intv bin = TO_INTS(turns_of(g.y, g.x) * ANGLE_BINS + (FIRST_BIN + 0.5f)), bins = bin < ANGLE_BINS ? bin : bin - ANGLE_BINS;
         for (int lane = 0; lane < min(w.right - right + 1, LANES); lane++) ADD(histogram + LANE(bins, lane), LANE(weights, lane));
     }
 }
@@ -26,7 +25,8 @@ kernel void orient(global const real *restrict pyramid, global const octave *oct
     local float smooth[ANGLE_BINS];
     patch p = patch_at(pyramid, octaves, peaks[get_group_id(0)], layers, sigma, intensity);
     int radius = round(4.5f * p.scale);
-    add_directions(p, radius, begin_histogram(p, radius, histogram, ANGLE_BINS, &steepest), histogram);
+    EACH_OF_GROUP(bin, ANGLE_BINS) histogram[bin] = 0;
+    add_directions(p, radius, fixed_point_unit(p, radius, &steepest), histogram);
     SYNCHRONIZE();
     EACH_OF_GROUP(bin, ANGLE_BINS) {
         float outer = (float)AROUND(histogram, bin - 2) + (float)AROUND(histogram, bin + 2);

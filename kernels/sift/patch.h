@@ -70,11 +70,10 @@ INLINE gradient gradient_at(patch p, window w, int right, int down) {
 // The direction of (x, y) in turns, from -1/2 to 1/2.
 INLINE floatv turns_of(floatv y, floatv x) { return pm_atan2_lanes(y, x) * (0.5f * M_1_PI_F); }
 
-// Clears a histogram, and gives the factor from weights to its fixed point. The factor follows
-// the window's steepest gradient, so that it suits data of any size: the weights of one bin add up
-// to less than (radius + 1)² such gradients. Every work-item of the group must call this.
-INLINE float begin_histogram(patch p, int radius, local uint *histogram, int bins, local uint *steepest) {
-    EACH_OF_GROUP(bin, bins) histogram[bin] = 0;
+// Gives the factor from weights to a histogram's fixed point. It follows the window's steepest
+// gradient, so that it suits data of any size: the weights of one bin add up to less than
+// (radius + 1)² such gradients. This is a barrier for the group.
+INLINE float fixed_point_unit(patch p, int radius, local uint *steepest) {
     if (get_local_id(0) == 0) *steepest = as_uint(FLT_MIN);
     SYNCHRONIZE();
     window w = window_of(p, radius);
@@ -90,5 +89,5 @@ INLINE float begin_histogram(patch p, int radius, local uint *histogram, int bin
     return 0x1p31f / ((radius + 1) * (radius + 1) * sqrt(as_float(*steepest)));
 }
 
-// Rounds weights, which are not negative, to whole numbers.
-INLINE intv rounded(floatv weight) { return TO_INTS(weight + 0.5f); }
+// The product is not negative.
+INLINE intv rounded_product(floatv a, floatv b) { return TO_INTS(fma(a, b, (floatv)0.5f)); }

@@ -2,8 +2,11 @@
 //
 // `marks` has a bit for each element of the pyramid, so there is room for every peak, and
 // candidates that end at one sample count once. `counts` says how many bits are set in each BLOCK
-// of elements. In mark_peaks, rows are numbered through all planes, and TEAM neighbouring
-// work-items of a one-dimensional launch share a row. In list_peaks a work-item takes a block.
+// of elements. In list_peaks a work-item takes a block.
+//
+// One launch of mark_peaks serves all octaves, each cut into bands of ROWS rows that are numbered
+// through all planes. A work-item takes all LAYERS of a band: one column on a GPU, every column on
+// a CPU. LAYERS·ROWS is at most 32.
 #include "fit.h"
 #include "lanes.h"
 
@@ -33,15 +36,15 @@ INLINE intv leads_ring(realv centre, global const real *p, long width, long stri
 }
 
 // Follows the fits from a candidate, and gives the index of the peak that they lead to, or 0.
-INLINE uint refine(global const real *pyramid, octave o, uint plane_start, int x, int y, int layer, int layers, limits limit) {
+INLINE uint refine(global const real *pyramid, octave o, uint plane_start, int x, int y, int layer, limits limit) {
     for (int i = 0; i < MAX_FITS; i++) {
         uint index = plane_start + layer * o.stride + y * o.width + x;
         fit f = fit_at(pyramid + index, o, limit.intensity);
         if (fabs(f.x) < 0.5f && fabs(f.y) < 0.5f && fabs(f.layer) < 0.5f)
             return f.score >= limit.min_score && f.trace * f.trace < limit.max_curvature * f.determinant ? index : 0;
-        if (!(fabs(f.x) < o.width && fabs(f.y) < o.height && fabs(f.layer) < layers)) return 0;
+        if (!(fabs(f.x) < o.width && fabs(f.y) < o.height && fabs(f.layer) < LAYERS)) return 0;
         x += (int)round(f.x), y += (int)round(f.y), layer += (int)round(f.layer);
-        if (x < MARGIN || x >= o.width - MARGIN || y < MARGIN || y >= o.height - MARGIN || layer < 1 || layer > layers) return 0;
+        if (x < MARGIN || x >= o.width - MARGIN || y < MARGIN || y >= o.height - MARGIN || layer < 1 || layer > LAYERS) return 0;
     }
     return 0;
 }
@@ -51,29 +54,85 @@ INLINE void mark(uint index, global uint *marks, global int *counts) {
     if (index && !(atomic_or(marks + index / 32, bit) & bit)) atomic_inc(counts + index / BLOCK);
 }
 
-kernel void mark_peaks(global const real *restrict pyramid, global const octave *octaves, int number, int rows, int layers,
+// A column of the differences of one layer, with the highest and lowest of each three in a row.
+typedef struct {
+    realv values[ROWS + 2], highest[ROWS], lowest[ROWS];
+} column;
+
+INLINE realv higher(realv a, realv b) { return LANES == 1 ? fmax(a, b) : a > b ? a : b; }
+INLINE realv lower(realv a, realv b) { return LANES == 1 ? fmin(a, b) : a < b ? a : b; }
+
+// Reads the layer at p into `gaussians`, and gives its differences from what they held.
+INLINE column next_column(realv gaussians[ROWS + 2], global const real *p, uint width) {
+    column c;
+#pragma unroll
+    for (int r = 0; r < ROWS + 2; r++) {
+        realv next = LOAD(p + r * (size_t)width);
+        c.values[r] = next - gaussians[r];
+        gaussians[r] = next;
+    }
+#pragma unroll
+    for (int r = 0; r < ROWS; r++) {
+        c.highest[r] = higher(higher(c.values[r], c.values[r + 1]), c.values[r + 2]);
+        c.lowest[r] = lower(lower(c.values[r], c.values[r + 1]), c.values[r + 2]);
+    }
+    return c;
+}
+
+// Has bit r set if row r may hold an extremum, to judge by the neighbours of the same x.
+INLINE uint promising_rows(column below, column here, column above, real least) {
+    intv rows = 0;
+#pragma unroll
+    for (int r = 0; r < ROWS; r++) {
+        realv high = higher(higher(below.highest[r], above.highest[r]), higher(here.highest[r], least));
+        realv low = lower(lower(below.lowest[r], above.lowest[r]), lower(here.lowest[r], -least));
+        rows = TO_INTS((here.values[r + 1] >= high) | (here.values[r + 1] <= low)) ? rows | 1 << r : rows;
+    }
+    return ANY_LANE(rows);
+}
+
+// Gives the lanes at p that lead all 26 neighbours.
+INLINE uint extrema(global const real *p, int x, octave o, real least) {
+    long stride = o.stride;
+    realv centre = differences(p, stride);
+    intv found = (x + LANE_NUMBERS >= MARGIN) & (x + LANE_NUMBERS < (int)o.width - MARGIN) & TO_INTS(fabs(centre) > least);
+    found &= leads_ring(centre, p, o.width, stride);
+    if (!TRUE_LANES(found)) return 0;
+    found &= leads(centre, differences(p - stride, stride)) & leads_ring(centre, p - stride, o.width, stride);
+    found &= leads(centre, differences(p + stride, stride)) & leads_ring(centre, p + stride, o.width, stride);
+    return TRUE_LANES(found);
+}
+
+INLINE uint team_of(octave o) { return LANES == 1 ? o.width : 1; }
+
+INLINE uint items_of(octave o, int planes) { return (planes * o.height - 2 * MARGIN + ROWS - 1) / ROWS * team_of(o); }
+
+kernel void mark_peaks(global const real *restrict pyramid, global const octave *restrict octaves, int items, int planes,
                        real intensity, real min_difference, real min_score, real max_curvature,
                        global uint *marks, global int *counts) {
-    if (get_global_id(0) / TEAM >= rows) return;
-    octave o = octaves[number];
+    uint item = get_global_id(0);
+    if (item >= items) return;
+    for (; item >= items_of(*octaves, planes); octaves++) item -= items_of(*octaves, planes);
+    octave o = *octaves;
     limits limit = {intensity, min_difference, min_score, max_curvature};
-    int row = get_global_id(0) / TEAM, y = row % o.height, end = o.width - MARGIN;
-    if (y < MARGIN || y >= o.height - MARGIN) return;
-    long stride = o.stride;
-    for (int x = get_global_id(0) % TEAM * LANES; x < end; x += TEAM * LANES) {
-        global const real *p = pyramid + o.start + row * o.width + x;
-        intv inside = (x + LANE_NUMBERS >= MARGIN) & (x + LANE_NUMBERS < end);
-        realv below, centre = differences(p, stride), above = differences(p + stride, stride);
-        for (int layer = 1; layer <= layers; layer++) {
-            p += stride;
-            below = centre, centre = above, above = differences(p + stride, stride);
-            intv found = inside & TO_INTS(fabs(centre) > min_difference) & leads(centre, below) & leads(centre, above);
-            if (!TRUE_LANES(found)) continue;
-            found &= leads_ring(centre, p, o.width, stride);
-            if (!TRUE_LANES(found)) continue;
-            found &= leads_ring(centre, p - stride, o.width, stride) & leads_ring(centre, p + stride, o.width, stride);
-            for (uint lanes = TRUE_LANES(found); lanes; lanes &= lanes - 1)
-                mark(refine(pyramid, o, o.start + (row - y) * o.width, x + lowest_bit(lanes), y, layer, layers, limit), marks, counts);
+    uint top = MARGIN + item / team_of(o) * ROWS;
+    for (uint x = item % team_of(o); x < o.width - MARGIN; x += team_of(o) * LANES) {
+        global const real *p = pyramid + o.start + (top - 1) * o.width + x;
+        realv gaussians[ROWS + 2] = {0};
+        next_column(gaussians, p, o.width);
+        column below, here = next_column(gaussians, p += o.stride, o.width), above = next_column(gaussians, p += o.stride, o.width);
+        uint promising = 0;
+#pragma unroll
+        for (int i = 0; i < LAYERS; i++) {
+            below = here, here = above, above = next_column(gaussians, p += o.stride, o.width);
+            promising |= promising_rows(below, here, above, min_difference) << i * ROWS;
+        }
+        for (; promising; promising &= promising - 1) {
+            uint row = top + lowest_bit(promising) % ROWS, y = row % o.height, layer = 1 + lowest_bit(promising) / ROWS;
+            if (y < MARGIN || y >= o.height - MARGIN || row >= planes * o.height) continue;
+            uint plane_start = o.start + (row - y) * o.width, index = plane_start + layer * o.stride + y * o.width + x;
+            for (uint lanes = extrema(pyramid + index, x, o, min_difference); lanes; lanes &= lanes - 1)
+                mark(refine(pyramid, o, plane_start, x + lowest_bit(lanes), y, layer, limit), marks, counts);
         }
     }
 }
