@@ -23,6 +23,7 @@ type entry struct {
 	length          int // of the source, which is cut or padded with zeros
 	real, conjugate bool
 	chirp           *clrt.Array
+	roots           *clrt.Array // with which a half spectrum is packed
 }
 
 type exit struct {
@@ -30,6 +31,7 @@ type exit struct {
 	scale     float64
 	conjugate bool
 	chirp     *clrt.Array
+	roots     *clrt.Array // with which a half spectrum is unpacked
 }
 
 func plainExit(length int) exit { return exit{length: length, scale: 1} }
@@ -80,13 +82,21 @@ func (s *sequence) twiddles(stages radices) *clrt.Array {
 	return s.constants(fmt.Sprint("twiddles", stages), stages.twiddles)
 }
 
+// passLimit is the most points that one pass takes on.
+func (s *sequence) passLimit(a axis) int {
+	if s.scope.Device().GPU {
+		return s.groupLimit(a)
+	}
+	return s.lanesLimit(a)
+}
+
+func (s *sequence) takesOnePass(a axis) bool {
+	return factorize(a.length) != nil && a.length <= s.passLimit(a)
+}
+
 func (s *sequence) passes(a axis, stages radices) (passes []pass) {
 	twiddles, done := s.twiddles(stages), 1
-	limit := s.lanesLimit
-	if s.scope.Device().GPU {
-		limit = s.groupLimit
-	}
-	for _, group := range stages.split(limit(a)) {
+	for _, group := range stages.split(s.passLimit(a)) {
 		passes = append(passes, pass{axis: a, radices: group, done: done, twiddles: twiddles})
 		done *= group.points()
 	}

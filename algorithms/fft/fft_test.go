@@ -187,6 +187,21 @@ func TestSchedulesGiveTheSameBytes(t *testing.T) {
 	}
 }
 
+func TestHalfSpectraHaveTheSameBytesInOnePassOrSeveral(t *testing.T) {
+	for _, inverse := range []bool{false, true} {
+		c := caseOf(noise(array.Float32, 17, 700), params{"axes": 1, "shape": 600, "real": true, "inverse": inverse})
+		if inverse {
+			c.Input = noise(array.Complex64, 17, 300) // one coefficient short
+		}
+		want := c.RunOn(t, algotest.Queue(t), "stockham")[0]
+		checkError(t, c, want, c.Reference(t)[0])
+		c.Schedule = map[string]int{"fft.whole_points": 256, "fft.pass_points": 256, "fft.by_parts": 1}
+		if c.Run(t, "stockham")[0].SHA256() != want.SHA256() {
+			t.Errorf("%v under %v has other bytes", c.Params, c.Schedule)
+		}
+	}
+}
+
 func TestTransformInPlace(t *testing.T) {
 	for _, q := range algotest.Queues(t) {
 		scope := algotest.Scope(t, q)

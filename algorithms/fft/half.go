@@ -20,8 +20,13 @@ func (s *sequence) toHalfSpectrum(a axis, from entry, to exit) {
 		s.transform(a, from, to)
 		return
 	}
-	s.transform(half, entry{length: from.length / 2}, plainExit(half.length))
-	s.addElementwise("fft_unpack", a.outer*to.length, s.halfRoots(half.length), half.length, s.real(to.scale/2))
+	from, to.scale = entry{length: from.length / 2}, to.scale/2
+	if to.roots = s.halfRoots(half.length); s.takesOnePass(half) {
+		s.transform(half, from, to)
+		return
+	}
+	s.transform(half, from, plainExit(half.length))
+	s.addElementwise("fft_unpack", a.outer*to.length, to.roots, half.length, s.real(to.scale))
 }
 
 func (s *sequence) fromHalfSpectrum(a axis, stored int, to exit) {
@@ -29,9 +34,13 @@ func (s *sequence) fromHalfSpectrum(a axis, stored int, to exit) {
 		return
 	}
 	if half, possible := a.packed(); possible {
-		s.addElementwise("fft_pack", half.elements(), s.halfRoots(half.length), half.length, stored)
+		from := entry{length: stored, roots: s.halfRoots(half.length)}
+		if !s.takesOnePass(half) {
+			s.addElementwise("fft_pack", half.elements(), from.roots, half.length, stored)
+			from = entry{length: half.length, conjugate: true}
+		}
 		to.length = half.length
-		s.transform(half, entry{length: half.length, conjugate: true}, to)
+		s.transform(half, from, to)
 		return
 	}
 	s.addElementwise("fft_mirror", a.elements(), a.length, a.inner, stored)

@@ -1,6 +1,10 @@
 package fft
 
-import "github.com/clexp/clexp/clrt"
+import (
+	"cmp"
+
+	"github.com/clexp/clexp/clrt"
+)
 
 // A pass is one launch: some stages of a transform, as kernels/fft/pass.h describes.
 type pass struct {
@@ -34,7 +38,7 @@ func (s *sequence) addPasses(passes []pass, from entry, to exit) {
 		if i == len(passes)-1 {
 			p.to = to
 		}
-		if s.fits(p.outer * max(p.from.length, p.length) * p.inner) {
+		if s.fits(p.outer * max(p.from.length, p.length, p.to.length) * p.inner) {
 			s.err = s.addPass(p)
 		}
 	}
@@ -49,19 +53,17 @@ func (s *sequence) addPass(p pass) error {
 	if err != nil {
 		return err
 	}
-	product, chirp := turn{perFilter: 1, repeat: 1}, p.from.chirp
+	product, chirp := turn{perFilter: 1, repeat: 1}, cmp.Or(p.from.chirp, p.to.chirp, p.from.roots, p.to.roots)
 	if p.turn != nil {
 		product = *p.turn
 	}
-	if chirp == nil {
-		chirp = p.to.chirp
-	}
 	// The fields of the kernels' Pass.
-	var fields [15]uint32
+	var fields [17]uint32
 	for i, field := range [...]int{
 		p.lines(), p.radices.points(), p.done, p.rest(), p.inner, p.from.length, p.to.length,
 		product.perFilter, product.repeat, len(p.radices), int(p.radices.packed()),
 		bit(p.from.real), bit(p.from.chirp != nil), bit(p.turn != nil), bit(p.to.chirp != nil),
+		bit(p.from.roots != nil), bit(p.to.roots != nil),
 	} {
 		fields[i] = uint32(field)
 	}

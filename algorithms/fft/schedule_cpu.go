@@ -1,6 +1,8 @@
 package fft
 
 import (
+	"slices"
+
 	"github.com/clexp/clexp/array"
 	"github.com/clexp/clexp/clrt"
 	"github.com/clexp/clexp/kernels"
@@ -26,7 +28,7 @@ func (s *sequence) inLanes(p pass) (launcher, error) {
 		return nil, err
 	}
 	workers := min(ceilDiv(p.lines(), lanes), s.scope.Device().ComputeUnits*s.scope.Tunable("fft.workers_per_core", 2, 1, 4))
-	if need := workers * (p.radices.points() + maxRadix) * lanes; s.tiles == nil || s.tiles.Bytes() < need*s.dtype.Size() {
+	if need := workers * (p.radices.points() + maxRadix + 1) * lanes; s.tiles == nil || s.tiles.Bytes() < need*s.dtype.Size() {
 		if s.tiles, err = s.scope.NewArray(array.Layout{DType: s.dtype, Shape: []int{need}}); err != nil {
 			return nil, err
 		}
@@ -46,13 +48,13 @@ func (r radices) places() []int32 {
 	points := r.points()
 	block := points / r[0]
 	withGaps := func(place int) int32 { return int32(place/block*(block|1) + place%block) }
-	table := make([]int32, 2*points)
+	table := slices.Repeat([]int32{int32(points + maxRadix)}, 2*(points+1))
 	for k := range points {
 		reversed, digits := 0, k
 		for _, radix := range r {
 			reversed, digits = reversed*radix+digits%radix, digits/radix
 		}
-		table[k], table[points+k] = withGaps(k), withGaps(reversed)
+		table[k], table[points+1+k] = withGaps(k), withGaps(reversed)
 	}
 	return table
 }

@@ -105,7 +105,7 @@ func (s *sequence) inGroups(p pass) (launcher, error) {
 		"READ_ACROSS": g.readAcross, "WRITE_ACROSS": g.writeAcross,
 		"FIRST": p.done == 1, "WHOLE": p.rest() == 1, "CONTIGUOUS": p.inner == 1, "TURNS": p.turn != nil,
 		"PADS": p.from.length < p.length, "REAL_SOURCE": p.from.real, "CHIRP_SOURCE": p.from.chirp != nil,
-		"CUTS": p.to.length < p.length, "CHIRP_TARGET": p.to.chirp != nil,
+		"CUTS": p.to.length < p.length, "CHIRP_TARGET": p.to.chirp != nil, "PACKS": p.from.roots != nil, "UNPACKS": p.to.roots != nil,
 	})
 	size := g.lines * g.threads
 	grid := clrt.Grid{Global: []int{ceilDiv(p.lines(), g.lines) * size}, Local: []int{size}}

@@ -10,11 +10,29 @@
 
 #include "pass.h"
 
+#define TRADES (STAGES > 1 || UNPACKS)
+
 #if BY_PARTS
 typedef real cell;
 #else
 typedef real2 cell;
 #endif
+
+INLINE cell cell_of(cx z, bool imaginary) {
+#if BY_PARTS
+    return imaginary ? z.im : z.re;
+#else
+    return (real2)(z.re, z.im);
+#endif
+}
+
+INLINE cx with_cell(cx z, cell value, bool imaginary) {
+#if BY_PARTS
+    return imaginary ? make(z.re, value) : make(value, z.im);
+#else
+    return spread(value);
+#endif
+}
 
 typedef struct {
     uint line, t;
@@ -58,25 +76,30 @@ INLINE void trade(cx *v, local cell *cells, Seat from, Seat to, const uint radix
         const bool imaginary = round >= SHIFTS, on_shift = from.line % SHIFTS == round % SHIFTS;
         if (used_before || round > 0) barrier(CLK_LOCAL_MEM_FENCE);
         if (on_shift) EACH_POINT(from, radix) {
-            local cell *place = written + (j / span * (block + gap) + j % span) + q * span;
-#if BY_PARTS
-            *place = imaginary ? v[at + q].im : v[at + q].re;
-#else
-            *place = (real2)(v[at + q].re, v[at + q].im);
-#endif
+            (written + (j / span * (block + gap) + j % span))[q * span] = cell_of(v[at + q], imaginary);
         }
         // The global fence orders the reads of a pass in place before its writes.
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
         if (on_shift) EACH_POINT(to, next) {
             cell value = (read + (j + j / block * gap))[q * (POINTS / next / block) * (block + gap)];
-#if BY_PARTS
-            if (imaginary) v[at + q].im = value;
-            else v[at + q].re = value;
-#else
-            v[at + q] = spread(value);
-#endif
+            v[at + q] = with_cell(v[at + q], value, imaginary);
         }
     }
+}
+
+// Trades each point for its mirror image, and unpacks all coefficients but the last.
+INLINE void unpack(cx *v, local cell *cells, Seat seat, const uint radix, global const real2 *restrict roots) {
+    cx mirrors[HELD];
+    cells += seat.line * LINE_CELLS;
+    UNROLLED (uint imaginary = 0; imaginary <= BY_PARTS; imaginary++) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        EACH_POINT(seat, radix) cells[p] = cell_of(v[at + q], imaginary);
+        barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+        EACH_POINT(seat, radix) {
+            mirrors[at + q] = with_cell(imaginary ? mirrors[at + q] : v[at + q], cells[q == 0 && j == 0 ? 0 : POINTS - p], imaginary);
+        }
+    }
+    EACH_POINT(seat, radix) v[at + q] = unpacked(v[at + q], mirrors[at + q], spread(roots[p]));
 }
 
 // The last stage of the pass sits where it writes best, and all others where they read best.
@@ -107,12 +130,12 @@ INLINE Pass with_constants(Pass pass) {
 }
 
 kernel __attribute__((reqd_work_group_size(LINES * THREADS, 1, 1))) void fft_group(PASS_PARAMETERS) {
-    local cell cells[STAGES > 1 ? LINES / SHIFTS * LINE_CELLS : 1];
+    local cell cells[TRADES ? LINES / SHIFTS * LINE_CELLS : 1];
     const Pass fixed = with_constants(pass);
     const Seat reader = seat_of(READ_ACROSS), writer = seat_of(WRITE_ACROSS);
     const uint first_line = get_group_id(0) * LINES;
     const uint first_radix = RADIX_AT(RADICES, 0), last_radix = RADIX_AT(RADICES, STAGES - 1);
-#if STAGES == 1
+#if !TRADES
     if (first_line + reader.line >= fixed.lines) return;
 #endif
 
@@ -122,7 +145,9 @@ kernel __attribute__((reqd_work_group_size(LINES * THREADS, 1, 1))) void fft_gro
     EACH_POINT(reader, first_radix) {
         uint position = line.source_position + p * fixed.rest;
         v[at + q] = make(0, 0);
-        if (!PADS || position < fixed.source_length) {
+        if (PACKS) {
+            v[at + q] = conjugate(read_packed((global const real2 *)source, p, fixed.source_length, POINTS, chirp));
+        } else if (!PADS || position < fixed.source_length) {
             v[at + q] = spread(read_point(source, p * fixed.rest * fixed.inner, REAL_SOURCE, sign));
         }
     }
@@ -142,10 +167,17 @@ kernel __attribute__((reqd_work_group_size(LINES * THREADS, 1, 1))) void fft_gro
 #else
     TRANSFORM(RADICES, twiddles + line.k, fixed.done, FIRST, writer, false)
 #endif
+#if UNPACKS
+    const cx highest = finished(unpacked(v[0], v[0], spread(chirp[POINTS])), scale);
+    unpack(v, cells, writer, last_radix, chirp);
+#endif
 
     if (first_line + writer.line >= fixed.lines) return;
     if (READ_ACROSS != WRITE_ACROSS) line = locate(fixed, first_line + writer.line);
     target += line.target;
+#if UNPACKS
+    if (writer.t == 0) target[POINTS] = (real2)(highest.re, highest.im);
+#endif
     const uint final_radix = TURNS ? first_radix : last_radix;
     EACH_POINT(writer, final_radix) {
         uint position = line.target_position + p * target_step(fixed);

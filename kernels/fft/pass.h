@@ -14,8 +14,12 @@
 // Reading pads with zeros, conjugates by `sign` and may multiply by a chirp; writing may
 // conjugate and multiply by the chirp, then scales and cuts. A pass that turns ends one transform,
 // multiplies by `filter`, conjugates, and begins another (done = 1) with its radices reversed.
+//
+// A pass over whole rows may pack a half spectrum as it reads, and conjugate that, or unpack one as
+// it writes (see half.h). Then `chirp` holds the roots.
 
 #include "butterflies.h"
+#include "half.h"
 
 typedef struct {
     uint lines, points, done, rest, inner;
@@ -23,7 +27,7 @@ typedef struct {
     uint per_filter; // so many values of outer share a filter,
     uint repeat;     // and so many of i an entry of it
     uint stages, radices; // four bits a stage
-    uint real_source, chirp_source, turns, chirp_target;
+    uint real_source, chirp_source, turns, chirp_target, packs, unpacks;
 } Pass;
 
 #define RADIX_AT(radices, stage) ((int)((radices) >> 4 * (stage) & 15) + 1)

@@ -1,9 +1,12 @@
 // The stages of a pass, in place on a tile.
 //
 // Point p enters at places[p], in order but for gaps that keep the cache's sets apart. A stage leaves
-// output q of a butterfly where input q was, so coefficient k ends at places[points + k], its digits
-// reversed. Stages in the reverse order lead from there back to the first places. After the first
-// stage the tile falls into independent blocks, each of which is finished while it is in the cache.
+// output q of a butterfly where input q was, so the coefficients end with their digits reversed, at
+// the second list of `places`. Stages in the reverse order lead from there back to the first. Both
+// lists end with a spare place, for the last coefficient of a half spectrum.
+//
+// After the first stage the tile falls into independent blocks, each of which is finished while it
+// is in the cache.
 
 #include "lanes.h"
 
@@ -53,7 +56,7 @@ typedef struct {
 OUTLINE void transform(global cx *tile, global const uint *places, const Pass *pass, const Table *twiddles,
                        const Table *filter, global const real2 *return_twiddles) {
     const uint blocks = RADIX_AT(pass->radices, 0), block = pass->points / blocks, pitch = block | 1;
-    global const uint *reversed = places + pass->points;
+    global const uint *reversed = places + pass->points + 1;
     const Lanes uniform = {.step = 1, .same = true};
     Sweep s = {0, 1, 1, reversed, block, 1, pitch, pass->done > 1};
     sweep(blocks, tile, &s, twiddles->values, &twiddles->lanes);
