@@ -1,0 +1,72 @@
+"""How well `exp ab` decides on this machine: false alarms, and a planted slowdown.
+
+Usage: python3 bench/ab.py [--exp bin/exp] [--device auto]. Prints a Markdown table.
+"""
+
+import argparse
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+# Every iteration of the naive variant costs the same, so 13 for 10 plants 30%.
+SPEC = """
+timing.samples = 5
+dataset.noise = {{ generate = "uniform", shape = [{side}, {side}] }}
+step.diffuse = {{ algorithm = "diffusion", variants = ["naive"], iterations = {iterations} }}
+step.blur = {{ algorithm = "gaussian", sigma = 4 }}
+"""
+
+Race = dict[str, Any]
+
+
+def race(exp: str, device: str, sides: list[str]) -> Race:
+    done = subprocess.run([exp, "ab", *sides, "--device", device, "--json"], capture_output=True, text=True, check=False)
+    if done.returncode not in (0, 1):
+        sys.exit(done.stderr)
+    result: Race = json.loads(done.stdout)
+    print(result["counts"], "after", result["rounds"], "rounds", file=sys.stderr)
+    return result
+
+
+def row(name: str, races: list[Race], seconds: float) -> str:
+    """A race counts by the worst of its cases' verdicts."""
+    order = ["slower", "faster", "inconclusive", "same"]
+    verdicts = Counter(min(result["counts"], key=order.index) for result in races)
+    change = statistics.median(result["cases"][0]["ratio"] for result in races) - 1
+    rounds = statistics.median(result["rounds"] for result in races)
+    cells = [name, len(races), *(verdicts[verdict] for verdict in order), f"{change:+.1%}", f"{rounds:g}", f"{seconds / len(races):.1f}"]
+    return "| " + " | ".join(map(str, cells)) + " |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--exp", default=str(Path(__file__).resolve().parent.parent / "bin" / "exp"))
+    parser.add_argument("--device", default="auto")
+    parser.add_argument("--side", type=int, default=256, help="of the picture; a GPU needs a few thousand")
+    args = parser.parse_args()
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        plain, slowed = Path(folder, "plain.toml"), Path(folder, "slowed.toml")
+        plain.write_text(SPEC.format(side=args.side, iterations=10))
+        slowed.write_text(SPEC.format(side=args.side, iterations=13))
+        for name, count, sides in [
+            ("a build against itself", 20, [args.exp, args.exp, str(plain)]),
+            ("30% more work in one case", 10, [str(plain), str(slowed)]),
+        ]:
+            start = time.monotonic()
+            races = [race(args.exp, args.device, sides) for _ in range(count)]
+            rows.append(row(name, races, time.monotonic() - start))
+    print(f"Races of two cases on {races[0]['cases'][0]['device']}.\n")
+    print("| race | tries | slower | faster | inconclusive | same | median change | median rounds | seconds a race |")
+    print("|---|" + "--:|" * 8)
+    print("\n".join(rows))
+
+
+if __name__ == "__main__":
+    main()
