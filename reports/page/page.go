@@ -145,12 +145,14 @@ func rowsHTML(rows [][]Cell) template.HTML {
 	for _, row := range rows {
 		html.WriteString("<tr>")
 		for _, cell := range row {
+			html.WriteString("<td")
 			if len(cell.Numbers) > 0 {
-				fmt.Fprintf(&html, `<td data-n="%.7g">`, cell.Numbers[0])
-			} else {
-				html.WriteString("<td>")
+				fmt.Fprintf(&html, ` data-n="%.7g"`, cell.Numbers[0])
 			}
-			html.WriteString(template.HTMLEscapeString(cell.Text))
+			if cell.Bad {
+				html.WriteString(` class="bad"`)
+			}
+			html.WriteString(">" + template.HTMLEscapeString(cell.Text))
 		}
 		html.WriteString("\n")
 	}

@@ -31,6 +31,8 @@ type Column struct{ Name, Title string }
 type Cell struct {
 	Text    string
 	Numbers []float64
+	// Bad makes it stand out on the page.
+	Bad bool
 }
 
 // Heading is what people see above the column.

@@ -2,11 +2,13 @@
 package chart
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/clexp/clexp/internal/store"
 	"github.com/clexp/clexp/reports/internal/figure"
@@ -44,6 +46,8 @@ type builder struct {
 	keys, unasked []string
 	points        map[*frame.Row]point
 	remarks       []string
+	// zero names the baseline that has been subtracted, if any.
+	zero string
 }
 
 // Build draws on those of the finished rows that pass the plot's filters. Whatever else varies among
@@ -52,16 +56,46 @@ func Build(f *frame.Frame, rows frame.Rows, plot store.Plot) Chart {
 	b := &builder{Plot: plot, frame: f}
 	b.x, b.xMeasured = f.Measure(plot.X)
 	b.y, _ = f.Measure(plot.Y)
-	b.rows = filtered(rows, plot.Where).Having(plot.X).Having(plot.Y)
+	b.x.Title, b.y.Title = inWords(b.x.Title), inWords(b.y.Title)
+	rows = filtered(rows, plot.Where).Having(plot.Y)
+	b.rows = rows.Having(plot.X)
 	if len(b.rows) == 0 {
 		return Chart{Caption: fmt.Sprintf("The plot %q is empty: no finished case passes its filters and has both %s and %s.", plot.Name, plot.X, plot.Y)}
 	}
+	b.rows = append(b.rows, b.levels(rows)...)
 	b.findKeys()
 	b.dropRepeats()
 	b.estimate()
 	b.subtractBaseline()
 	data, drawn := b.data(), b.figure()
 	return Chart{Figure: drawn, Caption: b.caption(), Data: data, Rows: b.rows}
+}
+
+var spelledOut = map[string]string{"max_abs": "largest error", "rel_l2": "relative L2 error", "chi_square": "χ²"}
+
+func inWords(title string) string {
+	return cmp.Or(spelledOut[title], strings.ReplaceAll(title, "_", " "))
+}
+
+// levels are the rows of steps that x does not affect, in a line plot that compares steps on one dataset.
+// The time of a step that only prepares the input is no rival's.
+func (b *builder) levels(rows frame.Rows) frame.Rows {
+	if !slices.Contains(b.By, "step") || b.xMeasured || b.hasCategories() || b.Kind == "scatter" {
+		return nil
+	}
+	var levels frame.Rows
+	for _, same := range rows.Split("step", "dataset") {
+		first := same[0]
+		isRival := len(b.rows.Like(first, "dataset")) > 0 && !(b.y.Timed && b.rows.FedBy(first.Step))
+		if isRival && len(same.Having(b.X)) == 0 && !slices.ContainsFunc(b.Facet, func(column string) bool { return first.Get(column).Missing() }) {
+			levels = append(levels, same...)
+		}
+	}
+	return levels
+}
+
+func (b *builder) hasCategories() bool {
+	return !b.xMeasured && (b.Kind == "bar" || b.Kind == "dot" || !b.rows.Having(b.X).Numeric(b.X))
 }
 
 func (b *builder) findKeys() {
@@ -144,11 +178,12 @@ func (b *builder) subtractBaseline() {
 	}
 	b.remarks = slices.Insert(b.remarks, 0, "Differences from "+baselines[0].Label(names...)+" are paired over cases that saw the same noise.")
 	b.y.Title += " difference"
+	b.zero = baselines[0].Tag(names...)
 	b.rows = b.rows.Filter(func(r *frame.Row) bool {
 		p := b.points[r]
 		p.y = p.cases.Minus(bases[r.KeyOf(conditions...)].cases, b.Y, b.Mean...)
 		b.points[r] = p
-		return p.y.N > 0
+		return p.y.N > 0 && r != bases[r.KeyOf(conditions...)].cases[0]
 	})
 }
 
@@ -181,33 +216,42 @@ func (b *builder) data() page.Table {
 
 func (b *builder) caption() string {
 	subject := b.y.Title + " against " + b.x.Title
-	if !b.xMeasured && !b.rows.Numeric(b.X) {
+	if b.hasCategories() {
 		subject = b.y.Title + " by " + b.x.Title
 	}
 	shared := append([]string{"step", "dataset"}, frame.Without(slices.Sorted(maps.Keys(b.Where)), "step", "dataset", "device")...)
 	shared = slices.DeleteFunc(shared, func(column string) bool {
 		return b.rows.Varies(column) || slices.Contains(b.Mean, column) || slices.Contains(b.Best, column)
 	})
-	if b.y.Timed {
+	if subject[0] < utf8.RuneSelf {
 		subject = strings.ToUpper(subject[:1]) + subject[1:]
 	}
+	subject = cmp.Or(strings.TrimRight(b.Title, "."), subject)
 	if len(b.rows) > 0 && b.rows[0].Label(shared...) != "" {
 		subject += " (" + b.rows[0].Label(shared...) + ")"
 	}
-	sentences := []string{subject + "."}
-	if title := b.Title; title != "" {
-		if strings.TrimRight(title, ".?!") == title {
-			title += "."
-		}
-		sentences = slices.Insert(sentences, 0, title)
+	if !strings.HasSuffix(subject, "?") {
+		subject += "."
 	}
+	sentences := []string{subject}
 	if len(b.Best) > 0 {
-		sentences = append(sentences, "Each point has the best "+strings.Join(b.Best, " and ")+".")
+		sentences = append(sentences, "Each point has the best "+b.titles(b.Best)+".")
 	}
 	if (b.x.Timed || b.y.Timed) && len(b.rows) > 0 && !b.rows.Varies("device") {
 		b.remarks = append(b.remarks, "Timed on "+b.rows[0].Device+".")
 	}
 	return strings.Join(slices.Concat(sentences, b.statistic(), b.remarks), " ")
+}
+
+// titles reads like "blur sigma, iterations and seed".
+func (b *builder) titles(columns []string) string {
+	var titles []string
+	for _, column := range columns {
+		if measure, _ := b.frame.Measure(column); !slices.Contains(titles, measure.Title) {
+			titles = append(titles, measure.Title)
+		}
+	}
+	return frame.Enumerate(titles)
 }
 
 func (b *builder) statistic() []string {
@@ -217,7 +261,7 @@ func (b *builder) statistic() []string {
 	}
 	switch {
 	case len(b.Mean) > 0:
-		return []string{"Means over " + strings.Join(b.Mean, ", ") + " and seeds, with 95% intervals."}
+		return []string{"Means over " + b.titles(append(slices.Clone(b.Mean), "seed")) + ", with 95% intervals."}
 	case b.y.Timed && hasIntervals:
 		return []string{"Medians with 95% intervals."}
 	case !b.y.Timed && pooled:

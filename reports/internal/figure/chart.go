@@ -13,12 +13,13 @@ import (
 // Kind is how a chart draws its series.
 type Kind int
 
-// The kinds. A Trace is a thin line with no markers.
+// The kinds. A Trace is a thin line with no markers, and an Area is filled down to zero.
 const (
 	Line Kind = iota
 	Bar
 	Dot
 	Trace
+	Area
 )
 
 // Chart is a grid of panels with one legend.
@@ -30,6 +31,8 @@ type Chart struct {
 	RuleLabel string
 	// Inches is the width, or 0 for one that suits the panels.
 	Inches float64
+	// Columns is the number of panels in a row, or 0 for as many as fit.
+	Columns int
 }
 
 // Axis describes one direction of all panels.
@@ -58,9 +61,12 @@ type Series struct {
 	Style
 	Label  string
 	Points []Point
+	// Level says that the one point holds for every x, and is drawn across the panel.
+	Level bool
 }
 
-// Point is Finite in X and Y. Low and High bound the interval of Y, and Label stands above a bar.
+// Point is Finite in X and Y. Low and High bound the interval of Y, and Label stands above a bar
+// or beside a dot, if there is room.
 type Point struct {
 	X, Y, Low, High float64
 	Label           string
@@ -69,7 +75,10 @@ type Point struct {
 // ColumnInches is the width of one column of a paper that has two.
 const ColumnInches = 3.4
 
-const panelGap = 10
+const (
+	panelGap = 10
+	slant    = math.Pi / 5
+)
 
 func (chart *Chart) width() vg.Length {
 	switch {
@@ -87,7 +96,9 @@ func (chart *Chart) width() vg.Length {
 func (chart *Chart) grid() (rows, columns int) {
 	count := len(chart.Panels)
 	columns = min(count, max(1, int(chart.width()/(2*vg.Inch))))
-	if columns == 3 && (count == 4 || chart.X.Categories && chart.slots()*len(chart.X.Ticks) > 8) {
+	if chart.Columns > 0 && chart.Columns <= columns {
+		columns = chart.Columns
+	} else if columns == 3 && (count == 4 || chart.Kind == Bar && chart.slots()*len(chart.X.Ticks) > 8 || chart.X.Categories && len(chart.X.Ticks) > 8) {
 		columns = 2
 	}
 	return (count + columns - 1) / columns, columns
@@ -105,8 +116,12 @@ func (chart *Chart) size() vg.Point {
 	if len(chart.Panels) > 1 {
 		panel += lineSpace + panelGap
 	}
-	if _, slanted := chart.categoryTicks(); slanted {
-		panel += 30
+	if ticks, slanted := chart.categoryTicks(); slanted {
+		widest := vg.Length(0)
+		for _, tick := range ticks {
+			widest = max(widest, tickFont.Width(tick.Label))
+		}
+		panel += widest * vg.Length(math.Sin(slant))
 	}
 	return vg.Point{X: chart.width(), Y: vg.Length(rows)*panel + chart.legend().height() + 2*margin}
 }
@@ -120,8 +135,13 @@ func (chart *Chart) draw(c draw.Canvas) {
 		plots[row] = make([]*plot.Plot, columns)
 	}
 	xs, ys := chart.scales(chart.xScale), chart.scales(chart.yScale)
-	for i, panel := range chart.Panels {
-		p := chart.newPlot(panel, xs[i], ys[i])
+	var titles []string
+	for _, panel := range chart.Panels {
+		titles = append(titles, panel.Title)
+	}
+	for i, title := range wrapAlike(labelFont, titles, chart.dataWidth()+10, 2) {
+		p := chart.newPlot(chart.Panels[i], xs[i], ys[i])
+		p.Title.Text = strings.Join(title, "\n")
 		if i%columns == 0 {
 			p.Y.Label.Text = fit(labelFont, chart.Y.Label, 150)
 		}
@@ -130,7 +150,7 @@ func (chart *Chart) draw(c draw.Canvas) {
 		}
 		plots[i/columns][i%columns] = p
 	}
-	tiles := draw.Tiles{Rows: rows, Cols: columns, PadX: panelGap, PadY: panelGap, PadTop: legend.height(), PadRight: 2}
+	tiles := draw.Tiles{Rows: rows, Cols: columns, PadX: panelGap, PadY: panelGap, PadTop: legend.height() + 2, PadRight: 2}
 	canvases := plot.Align(plots, tiles, c)
 	for i := range chart.Panels {
 		p, canvas := plots[i/columns][i%columns], canvases[i/columns][i%columns]
@@ -176,8 +196,14 @@ func (chart *Chart) xScale(panels ...Panel) scale {
 		return scale{min: -0.6, max: float64(len(chart.X.Ticks)) - 0.4}
 	}
 	var values []float64
-	for _, point := range points(panels) {
-		values = append(values, point.X)
+	for _, panel := range panels {
+		for _, series := range panel.Series {
+			for _, point := range series.Points {
+				if !series.Level {
+					values = append(values, point.X)
+				}
+			}
+		}
 	}
 	return newScale(values, nil, chart.X.Log, false)
 }
@@ -190,7 +216,7 @@ func (chart *Chart) yScale(panels ...Panel) scale {
 	for _, panel := range panels {
 		values = append(values, panel.Rules...)
 	}
-	s := newScale(values, ends, chart.Y.Log, chart.Kind == Bar || chart.Y.FromZero)
+	s := newScale(values, ends, chart.Y.Log, chart.Kind == Bar || chart.Kind == Area || chart.Y.FromZero)
 	if chart.Kind == Bar {
 		s.max += 0.05 * (s.max - s.min) // for the labels
 		if s.log && !s.hasZero {
@@ -217,11 +243,10 @@ func (chart *Chart) slots() int {
 func (chart *Chart) newPlot(panel Panel, x, y scale) *plot.Plot {
 	p := plot.New()
 	p.BackgroundColor = nil
-	p.Title.Text = strings.Join(wrap(labelFont, panel.Title, chart.dataWidth()+20, 2), "\n")
 	p.Title.TextStyle.Font, p.Title.TextStyle.Color, p.Title.Padding = labelFont.Font, ink, 3
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
 		axis.Label.TextStyle.Font, axis.Label.TextStyle.Color, axis.Label.Padding = labelFont.Font, ink, 3
-		axis.Tick.Label.Font, axis.Tick.Label.Color = tickFont.Font, ink
+		axis.Tick.Label.Font, axis.Tick.Label.Color, axis.Tick.Label.Handler = tickFont.Font, ink, tickFont.Handler
 		axis.Color, axis.Tick.Color, axis.Tick.Length, axis.Padding = ink, ink, 3.5, 0
 	}
 	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = x.min, x.max, y.min, y.max
@@ -230,7 +255,7 @@ func (chart *Chart) newPlot(panel Panel, x, y scale) *plot.Plot {
 		ticks = chart.numberTicks(x)
 	}
 	if slanted {
-		p.X.Tick.Label.Rotation, p.X.Tick.Label.XAlign, p.X.Tick.Label.YAlign = math.Pi/5, draw.XRight, draw.YTop
+		p.X.Tick.Label.Rotation, p.X.Tick.Label.XAlign, p.X.Tick.Label.YAlign = slant, draw.XRight, draw.YTop
 	}
 	p.X.Tick.Marker, p.Y.Tick.Marker = plot.ConstantTicks(ticks), plot.ConstantTicks(y.ticks(5))
 	p.Add(marks{chart.Kind, panel, x, y, chart.slots()})

@@ -44,7 +44,7 @@ var (
 )
 
 func lettering(size vg.Length) text.Style {
-	return text.Style{Color: ink, Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}, Handler: plot.DefaultTextHandler}
+	return text.Style{Color: ink, Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}, Handler: exponents{plot.DefaultTextHandler}}
 }
 
 func aligned(style text.Style, x draw.XAlignment, y draw.YAlignment) text.Style {
@@ -77,6 +77,21 @@ func wrap(style text.Style, phrase string, width vg.Length, limit int) []string 
 		lines[i] = fit(style, line, width)
 	}
 	return lines
+}
+
+// wrapAlike is wrap for titles that stand side by side: if one takes several lines, all break.
+func wrapAlike(style text.Style, phrases []string, width vg.Length, limit int) [][]string {
+	wrapped, broken := make([][]string, len(phrases)), false
+	for i, phrase := range phrases {
+		wrapped[i] = wrap(style, phrase, width, limit)
+		broken = broken || len(wrapped[i]) > 1
+	}
+	for i, lines := range wrapped {
+		if comma := strings.LastIndex(lines[0], ", "); broken && len(lines) == 1 && comma >= 0 {
+			wrapped[i] = []string{lines[0][:comma], lines[0][comma+2:]}
+		}
+	}
+	return wrapped
 }
 
 func paint(d Drawing, canvas vg.CanvasSizer) {

@@ -12,14 +12,12 @@ import (
 // Gallery is rows of pictures, in aligned columns.
 type Gallery []Strip
 
-// Strip is a row of pictures on one scale.
+// Strip is a row of pictures.
 type Strip struct {
 	// Label stands at its left.
 	Label string
 	// A Tile with no Image leaves its place empty.
 	Tiles []Tile
-	// Bar is nil where colours stand for no numbers.
-	Bar *ColorBar
 }
 
 // ColorBar spreads its colours evenly from Low to High, which is greater.
@@ -39,6 +37,8 @@ type Tile struct {
 	Ties          []Tie
 	// Frame outlines a part, unless it is empty.
 	Frame image.Rectangle
+	// Bar stands at its right, and serves the tiles since the last one.
+	Bar *ColorBar
 }
 
 // Ring marks a point. With a Radius it has that size, and a spoke at Degrees clockwise from the x axis.
@@ -49,50 +49,72 @@ type Tie struct{ From, To Ring }
 
 const (
 	tileGap    = 4
-	barRoom    = 52
+	barWidth   = 6
 	maxTile    = 2.6 * vg.Inch
 	maxHeight  = 4.5 * vg.Inch
 	titleLines = 3
 )
 
-// layout gives the room at the left and the right of the tiles, and the width of each.
-func (g Gallery) layout() (left, right, tile vg.Length, columns int) {
+// layout gives the width of the tiles, the left edge of each column, and last the right edge of all.
+func (g Gallery) layout() (tile vg.Length, edges []vg.Length) {
+	var left vg.Length
+	var bars []vg.Length
 	widest := vg.Length(1)
 	for _, strip := range g {
-		columns = max(columns, len(strip.Tiles))
 		if strip.Label != "" {
 			left = lineSpace + 2
 		}
-		if strip.Bar != nil {
-			right = barRoom
-		}
-		for _, t := range strip.Tiles {
+		for i, t := range strip.Tiles {
+			if i == len(bars) {
+				bars = append(bars, 0)
+			}
+			if t.Bar != nil {
+				bars[i] = max(bars[i], t.Bar.room())
+			}
 			if t.Image != nil {
 				widest = max(widest, 1/t.aspect())
 			}
 		}
 	}
-	return left, right, min(maxTile*widest, max(maxHeight/vg.Length(len(g)), 0.9*vg.Inch)*widest, (textWidth-2*margin-left-right+tileGap)/vg.Length(columns)-tileGap), columns
+	room := textWidth - 2*margin - left + tileGap
+	for _, bar := range bars {
+		room -= bar + tileGap
+	}
+	tile = min(widest*min(maxTile, max(maxHeight/vg.Length(len(g)), 0.9*vg.Inch)), room/vg.Length(len(bars)))
+	edges = []vg.Length{left}
+	for i, bar := range bars {
+		edges = append(edges, edges[i]+tile+bar+tileGap)
+	}
+	edges[len(bars)] -= tileGap
+	return tile, edges
 }
 
 // aspect is height over width. Slivers are stretched.
 func (t Tile) aspect() vg.Length { return min(max(vg.Length(t.Height)/vg.Length(t.Width), 0.2), 2) }
 
-func (s Strip) heights(width vg.Length) (titles, pictures vg.Length) {
+func (s Strip) titles(width vg.Length) [][]string {
+	var titles []string
 	for _, tile := range s.Tiles {
-		if tile.Title != "" {
-			titles = max(titles, 2+9.5*vg.Length(len(wrap(tickFont, tile.Title, width, titleLines))))
+		titles = append(titles, tile.Title)
+	}
+	return wrapAlike(tickFont, titles, width, titleLines)
+}
+
+func (s Strip) heights(width vg.Length) (titles, pictures vg.Length) {
+	for i, lines := range s.titles(width) {
+		if s.Tiles[i].Title != "" {
+			titles = max(titles, 2+9.5*vg.Length(len(lines)))
 		}
-		if tile.Image != nil {
-			pictures = max(pictures, width*tile.aspect())
+		if s.Tiles[i].Image != nil {
+			pictures = max(pictures, width*s.Tiles[i].aspect())
 		}
 	}
 	return titles, pictures
 }
 
 func (g Gallery) size() vg.Point {
-	left, right, tile, columns := g.layout()
-	size := vg.Point{X: left + right + vg.Length(columns)*(tile+tileGap) - tileGap + 2*margin, Y: 2*margin - tileGap}
+	tile, edges := g.layout()
+	size := vg.Point{X: edges[len(edges)-1] + 2*margin, Y: 2*margin - tileGap}
 	for _, strip := range g {
 		titles, pictures := strip.heights(tile)
 		size.Y += titles + pictures + tileGap
@@ -101,20 +123,22 @@ func (g Gallery) size() vg.Point {
 }
 
 func (g Gallery) draw(c draw.Canvas) {
-	left, right, width, _ := g.layout()
+	width, edges := g.layout()
 	top := c.Max.Y
 	for _, strip := range g {
 		titles, pictures := strip.heights(width)
 		top -= titles
-		for i, tile := range strip.Tiles {
-			if x := c.Min.X + left + vg.Length(i)*(width+tileGap); tile.Image != nil {
-				tile.draw(c, vg.Rectangle{Min: vg.Point{X: x, Y: top - width*tile.aspect()}, Max: vg.Point{X: x + width, Y: top}})
+		for i, title := range strip.titles(width) {
+			tile, x := strip.Tiles[i], c.Min.X+edges[i]
+			if tile.Image != nil {
+				tile.draw(c, vg.Rectangle{Min: vg.Point{X: x, Y: top - width*tile.aspect()}, Max: vg.Point{X: x + width, Y: top}}, title)
+			}
+			if x += width + tileGap; tile.Bar != nil {
+				tile.Bar.draw(c, vg.Rectangle{Min: vg.Point{X: x, Y: top - pictures}, Max: vg.Point{X: x + barWidth, Y: top}})
+				upright(c, tile.Bar.Label, vg.Point{X: c.Min.X + edges[i+1] - tileGap, Y: top - pictures/2}, pictures)
 			}
 		}
 		upright(c, strip.Label, vg.Point{X: c.Min.X + 8, Y: top - pictures/2}, pictures)
-		if x := c.Max.X - right + tileGap + 1; strip.Bar != nil {
-			strip.Bar.draw(c, vg.Rectangle{Min: vg.Point{X: x, Y: top - pictures}, Max: vg.Point{X: x + 6, Y: top}})
-		}
 		top -= pictures + tileGap
 	}
 }
@@ -127,10 +151,9 @@ func upright(c draw.Canvas, label string, at vg.Point, room vg.Length) {
 
 var markColors = []color.RGBA{{0xff, 0xd4, 0x1f, 0xff}, {0x56, 0xc8, 0xff, 0xff}, {0xff, 0x7a, 0x2e, 0xff}, {0x2e, 0xe0, 0xa8, 0xff}}
 
-func (t Tile) draw(c draw.Canvas, r vg.Rectangle) {
+func (t Tile) draw(c draw.Canvas, r vg.Rectangle, title []string) {
 	c.DrawImage(r, t.Image)
 	outline(c, color.Gray{Y: 0xbb}, 0.3, corners(r))
-	title := wrap(tickFont, t.Title, r.Size().X, titleLines)
 	for i, line := range title {
 		below := len(title) - 1 - i
 		c.FillText(aligned(tickFont, draw.XCenter, draw.YBottom), vg.Point{X: (r.Min.X + r.Max.X) / 2, Y: r.Max.Y + 3.5 + 9.5*vg.Length(below)}, line)
@@ -161,6 +184,18 @@ func (t Tile) draw(c draw.Canvas, r vg.Rectangle) {
 	}
 }
 
+// room is the width that the bar takes with its lettering.
+func (b *ColorBar) room() vg.Length {
+	room := vg.Length(0)
+	for _, tick := range evenTicks(b.Low, b.High, 4) {
+		room = max(room, tickFont.Width(tick.Label))
+	}
+	if b.Label != "" {
+		room += lineSpace
+	}
+	return room + tileGap + barWidth + 7
+}
+
 func (b *ColorBar) draw(c draw.Canvas, r vg.Rectangle) {
 	ramp := image.NewPaletted(image.Rect(0, 0, 1, len(b.Colors)), b.Colors)
 	for i := range ramp.Pix {
@@ -168,12 +203,9 @@ func (b *ColorBar) draw(c draw.Canvas, r vg.Rectangle) {
 	}
 	c.DrawImage(r, ramp)
 	outline(c, ink, 0.4, corners(r))
-	widest := vg.Length(0)
-	for _, tick := range evenTicks(b.Low, b.High, min(4, 2+int(r.Size().Y/50))) {
+	for _, tick := range evenTicks(b.Low, b.High, min(4, 2+int(r.Size().Y/40))) {
 		y := r.Min.Y + r.Size().Y*vg.Length((tick.Value-b.Low)/(b.High-b.Low))
 		c.StrokeLine2(draw.LineStyle{Color: ink, Width: 0.4}, r.Max.X, y, r.Max.X+2, y)
 		c.FillText(aligned(tickFont, draw.XLeft, draw.YBottom), vg.Point{X: r.Max.X + 3.5, Y: min(max(y-2.7, r.Min.Y-1), r.Max.Y-5)}, tick.Label)
-		widest = max(widest, tickFont.Width(tick.Label))
 	}
-	upright(c, b.Label, vg.Point{X: min(r.Max.X+widest+14, c.Max.X), Y: (r.Min.Y + r.Max.Y) / 2}, r.Size().Y)
 }

@@ -16,8 +16,8 @@ const (
 // entry is a series in the legend, or with isRule the chart's rules.
 type entry struct {
 	Style
-	label  string
-	isRule bool
+	label           string
+	isRule, isLevel bool
 }
 
 // legend stands above the panels in aligned columns, so that it never covers data.
@@ -33,7 +33,7 @@ func (chart *Chart) legend() legend {
 	for _, panel := range chart.Panels {
 		hasRules = hasRules || len(panel.Rules) > 0
 		for _, series := range panel.Series {
-			e := entry{Style: series.Style, label: fit(tickFont, series.Label, room-swatchWidth-entryGap)}
+			e := entry{Style: series.Style, isLevel: series.Level, label: fit(tickFont, series.Label, room-swatchWidth-entryGap)}
 			if e.label != "" && !slices.Contains(entries, e) {
 				entries = append(entries, e)
 			}
@@ -80,6 +80,8 @@ func (l legend) draw(c draw.Canvas, kind Kind) {
 		switch {
 		case e.isRule:
 			c.StrokeLine2(ruleLine, at.X, at.Y, end, at.Y)
+		case e.isLevel:
+			c.StrokeLine2(e.level(), at.X, at.Y, end, at.Y)
 		case kind == Bar:
 			e.shape(c, corners(vg.Rectangle{Min: middle.Sub(vg.Point{Y: 3}), Max: vg.Point{X: end, Y: at.Y + 3}}))
 		case kind == Dot:

@@ -33,6 +33,13 @@ func (s Style) line() draw.LineStyle {
 	return draw.LineStyle{Color: s.color(), Width: 1.2, Dashes: dashes[s.Dash%Dashes]}
 }
 
+func (s Style) level() draw.LineStyle {
+	return draw.LineStyle{Color: s.color(), Width: 1, Dashes: dashes[max(s.Dash%Dashes, 1)]}
+}
+
+// wash lets what lies under it show through.
+func (s Style) wash() color.NRGBA { return color.NRGBA{s.color().R, s.color().G, s.color().B, 0x30} }
+
 // fill is paler for each further dash.
 func (s Style) fill() color.RGBA {
 	return Blend(s.color(), color.RGBA{0xff, 0xff, 0xff, 0xff}, []float64{0, 1, 0.5, 0.75}[s.Dash%Dashes])
@@ -113,32 +120,89 @@ func (m marks) Plot(c draw.Canvas, p *plot.Plot) {
 	if m.kind != Bar {
 		slot = min(slot, 8)
 	}
+	var dots []dot
 	for i, series := range m.panel.Series {
-		places := make([]vg.Point, len(series.Points))
-		for j, point := range series.Points {
-			places[j] = vg.Point{X: x(m.x.place(point.X)) + slot*m.offset(i, point.X), Y: height(point.Y)}
+		var centres, lows, highs []vg.Point
+		for _, point := range series.Points {
+			at := x(m.x.place(point.X)) + slot*m.offset(i, point.X)
+			centres = append(centres, vg.Point{X: at, Y: height(point.Y)})
+			lows, highs = append(lows, vg.Point{X: at, Y: height(point.Low)}), append(highs, vg.Point{X: at, Y: height(point.High)})
 		}
-		if m.kind == Line || m.kind == Trace {
-			style := series.line()
-			if m.kind == Trace {
-				style.Width = 0.7
+		switch {
+		case series.Level:
+			for j, at := range centres {
+				c.FillPolygon(series.wash(), corners(vg.Rectangle{Min: vg.Point{X: c.Min.X, Y: lows[j].Y}, Max: vg.Point{X: c.Max.X, Y: highs[j].Y}}))
+				c.StrokeLine2(series.level(), c.Min.X, at.Y, c.Max.X, at.Y)
 			}
-			c.StrokeLines(style, places)
-		}
-		for j, point := range series.Points {
-			at, low, high := places[j], height(point.Low), height(point.High)
-			switch m.kind {
-			case Bar:
+		case m.kind == Bar:
+			for j, at := range centres {
 				series.shape(c, corners(vg.Rectangle{Min: vg.Point{X: at.X - slot/2 + 1, Y: height(0)}, Max: vg.Point{X: at.X + slot/2 - 1, Y: at.Y}}))
-				whisker(c, ink, at.X, low, high)
-				if tickFont.Width(point.Label) <= slot+2 {
-					c.FillText(aligned(tickFont, draw.XCenter, draw.YBottom), vg.Point{X: at.X, Y: max(high, height(0)) + 2}, point.Label)
+				whisker(c, ink, lows[j], highs[j])
+				if label := series.Points[j].Label; tickFont.Width(label) <= slot+2 {
+					c.FillText(aligned(tickFont, draw.XCenter, draw.YBottom), vg.Point{X: at.X, Y: max(highs[j].Y, height(0)) + 2}, label)
 				}
-			case Line, Dot:
-				whisker(c, series.color(), at.X, low, high)
-				if m.kind == Dot || len(places) <= 30 {
-					series.marker(c, at)
-				}
+			}
+		case m.kind == Dot:
+			for j, at := range centres {
+				whisker(c, series.color(), lows[j], highs[j])
+				series.marker(c, at)
+				dots = append(dots, dot{at, series.Points[j].Label})
+			}
+		case m.kind == Line:
+			series.curve(c, centres, lows, highs)
+		default:
+			if m.kind == Area {
+				c.FillPolygon(series.wash(), centres)
+			}
+			c.StrokeLines(draw.LineStyle{Color: series.color(), Width: 0.7}, centres)
+		}
+	}
+	labelDots(c, dots)
+}
+
+// curve shows intervals as whiskers, or as a band where those would crowd.
+func (s Style) curve(c draw.Canvas, centres, lows, highs []vg.Point) {
+	const mostWhiskers, mostMarkers = 8, 30
+	if len(centres) > mostWhiskers {
+		slices.Reverse(highs)
+		c.FillPolygon(s.wash(), slices.Concat(lows, highs))
+	}
+	c.StrokeLines(s.line(), centres)
+	for i, at := range centres {
+		if len(centres) <= mostWhiskers {
+			whisker(c, s.color(), lows[i], highs[i])
+		}
+		if len(centres) <= mostMarkers {
+			s.marker(c, at)
+		}
+	}
+}
+
+type dot struct {
+	at    vg.Point
+	label string
+}
+
+// labelDots puts each label to the right or the left of its dot, or nowhere if it would cover something.
+func labelDots(c draw.Canvas, dots []dot) {
+	const reach = 3.5
+	style := aligned(lettering(7), draw.XLeft, draw.YBottom)
+	var taken []vg.Rectangle
+	for _, d := range dots {
+		taken = append(taken, vg.Rectangle{Min: d.at.Sub(vg.Point{X: reach, Y: reach}), Max: d.at.Add(vg.Point{X: reach, Y: reach})})
+	}
+	for _, d := range dots {
+		label := fit(style, d.label, 60)
+		width := style.Width(label)
+		for _, left := range []vg.Length{d.at.X + reach + 1, d.at.X - reach - 1 - width} {
+			box := vg.Rectangle{Min: vg.Point{X: left, Y: d.at.Y - 3}, Max: vg.Point{X: left + width, Y: d.at.Y + 3}}
+			covers := func(r vg.Rectangle) bool {
+				return r.Min.X < box.Max.X && box.Min.X < r.Max.X && r.Min.Y < box.Max.Y && box.Min.Y < r.Max.Y
+			}
+			if label != "" && box.Min.X > c.Min.X && box.Max.X < c.Max.X && !slices.ContainsFunc(taken, covers) {
+				c.FillText(style, box.Min, label)
+				taken = append(taken, box)
+				break
 			}
 		}
 	}
@@ -161,12 +225,11 @@ func (m marks) offset(index int, category float64) vg.Length {
 	return vg.Length(before) - vg.Length(all-1)/2
 }
 
-func whisker(c draw.Canvas, colour color.Color, x, low, high vg.Length) {
-	if high-low < 1 {
+func whisker(c draw.Canvas, colour color.Color, low, high vg.Point) {
+	if high.Y-low.Y < 1 {
 		return
 	}
+	half := vg.Point{X: 2}
 	c.StrokeLines(draw.LineStyle{Color: colour, Width: 0.7},
-		[]vg.Point{{X: x, Y: low}, {X: x, Y: high}},
-		[]vg.Point{{X: x - 2, Y: low}, {X: x + 2, Y: low}},
-		[]vg.Point{{X: x - 2, Y: high}, {X: x + 2, Y: high}})
+		[]vg.Point{low, high}, []vg.Point{low.Sub(half), low.Add(half)}, []vg.Point{high.Sub(half), high.Add(half)})
 }

@@ -54,11 +54,12 @@ func (c *pdfCanvas) SetLineDash(pattern []vg.Length, offset vg.Length) {
 }
 
 func (c *pdfCanvas) SetColor(colour color.Color) {
-	rgb := color.RGBAModel.Convert(colour).(color.RGBA)
+	rgb := color.NRGBAModel.Convert(colour).(color.NRGBA)
 	r, g, b := int(rgb.R), int(rgb.G), int(rgb.B)
 	c.pdf.SetDrawColor(r, g, b)
 	c.pdf.SetFillColor(r, g, b)
 	c.pdf.SetTextColor(r, g, b)
+	c.pdf.SetAlpha(float64(rgb.A)/0xff, "Normal")
 }
 
 func (c *pdfCanvas) Rotate(angle float64) {

@@ -22,6 +22,8 @@ type Frame struct {
 
 	items map[string]*store.Item
 	rows  map[[2]string]*Row // by id and device
+	// varying lists the settings that have several values in the run.
+	varying []string
 }
 
 // Row is one case on one device.
@@ -33,6 +35,7 @@ type Row struct {
 	// CopyGBs is the device's copy rate; 0 if it is unknown or the case ran on the host.
 	CopyGBs float64
 
+	frame    *Frame
 	settings map[string]Value
 	baseline *Row // the same case in the step's first variant
 }
@@ -51,7 +54,7 @@ func New(results *store.Results) *Frame {
 		copyRates[device.Name] = device.CopyGBs
 	}
 	for _, record := range results.Cases {
-		row := &Row{Record: record, Source: f.items[record.Item]}
+		row := &Row{Record: record, frame: f, Source: f.items[record.Item]}
 		row.Parent = f.Linked(row, record.Input)
 		if record.Variant != referenceVariant {
 			row.CopyGBs = copyRates[record.Device]
@@ -105,13 +108,16 @@ func (f *Frame) listSettings() {
 	for i, step := range f.Spec.Steps {
 		rank[step.Name] = i + 1
 	}
-	place := map[string]int{}
+	place, first := map[string]int{}, map[string]string{}
 	for _, row := range f.Rows {
-		for column := range row.settings {
-			if _, placed := place[column]; placed || slices.Contains(Identities, column) {
+		for column, value := range row.settings {
+			if text, seen := first[column]; seen || slices.Contains(Identities, column) {
+				if value.Text != text && !slices.Contains(f.varying, column) {
+					f.varying = append(f.varying, column)
+				}
 				continue
 			}
-			place[column] = -1
+			place[column], first[column] = -1, value.Text
 			if owner, _, dotted := strings.Cut(column, "."); dotted {
 				place[column] = rank[owner]
 			}
@@ -120,6 +126,21 @@ func (f *Frame) listSettings() {
 	f.Settings = slices.SortedFunc(maps.Keys(place), func(a, b string) int {
 		return cmp.Or(cmp.Compare(place[a], place[b]), cmp.Compare(a, b))
 	})
+}
+
+// title is a setting as a reader would say it: without its step, unless another step varies one of that name.
+func (f *Frame) title(column string) string {
+	_, param, dotted := strings.Cut(column, ".")
+	isAmbiguous := slices.ContainsFunc(f.varying, func(other string) bool { return other != column && strings.HasSuffix(other, "."+param) })
+	if dotted && !isAmbiguous && param != "variant" {
+		return param
+	}
+	return strings.Replace(column, ".", " ", 1)
+}
+
+// DescendsFrom reports whether a case of the step feeds this one, directly or not.
+func (r *Row) DescendsFrom(step string) bool {
+	return r.Parent != nil && (r.Parent.Step == step || r.Parent.DescendsFrom(step))
 }
 
 func (f *Frame) linkBaselines() {

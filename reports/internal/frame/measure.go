@@ -64,7 +64,7 @@ func (f *Frame) Measure(column string) (Measure, bool) {
 	if i := slices.IndexFunc(measures, func(m Measure) bool { return m.Name == column }); i >= 0 {
 		return measures[i], true
 	}
-	return Measure{Name: column, Title: column}, false
+	return Measure{Name: column, Title: f.title(column)}, false
 }
 
 // Measured reads a metric, a time or a rate.

@@ -1,6 +1,7 @@
 package frame
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -95,21 +96,38 @@ func (rows Rows) Telling(given, candidates []string) []string {
 }
 
 // Label puts a row's values in the columns into words, such as "camera, sigma = 2".
-func (r *Row) Label(columns ...string) string {
+func (r *Row) Label(columns ...string) string { return r.label(columns, false) }
+
+// Tag is Label for a legend, where a value that is a word speaks for itself.
+func (r *Row) Tag(columns ...string) string { return r.label(columns, true) }
+
+var word = regexp.MustCompile(`^\pL[\pL\d_-]*$`)
+
+func (r *Row) label(columns []string, brief bool) string {
 	var parts []string
 	for _, column := range columns {
 		switch value := r.Get(column); {
 		case value.Missing():
-		case value.Shape || column != "seed" && slices.Contains(Identities, column):
+		case value.Shape, column != "seed" && slices.Contains(Identities, column),
+			brief && !value.Numeric && value.Text != "true" && value.Text != "false" && word.MatchString(value.Text):
 			parts = append(parts, value.Text)
+		case !brief && slices.Contains(columns, "step") && strings.HasPrefix(column, r.Step+"."):
+			parts = append(parts, strings.TrimPrefix(column, r.Step+".")+" = "+value.Text)
 		default:
-			if slices.Contains(columns, "step") {
-				column = strings.TrimPrefix(column, r.Step+".")
-			}
-			parts = append(parts, column+" = "+value.Text)
+			parts = append(parts, r.frame.title(column)+" = "+value.Text)
 		}
 	}
 	return strings.Join(parts, ", ")
+}
+
+// OwnLabel is Label where the row's step is known already.
+func (r *Row) OwnLabel(columns ...string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(r.Label(append([]string{"step"}, Without(columns, "step")...)...), r.Step), ", ")
+}
+
+// FedBy reports whether any of the rows descends from the step.
+func (rows Rows) FedBy(step string) bool {
+	return slices.ContainsFunc(rows, func(r *Row) bool { return r.DescendsFrom(step) })
 }
 
 // Without copies a list of columns, less some.

@@ -34,8 +34,15 @@ func (rows Rows) Summarize(column string) Summary {
 		center := median(rows.Numbers(column)).Center
 		return Summary{center, center, center, len(rows)}
 	}
-	return Mean(rows.Numbers(column))
+	mean := Mean(rows.Numbers(column))
+	if slices.Contains(shares, column) {
+		mean.Low, mean.High = max(mean.Low, 0), min(mean.High, 1)
+	}
+	return mean
 }
+
+// shares are the metrics that lie between 0 and 1, and so must their intervals.
+var shares = []string{"spans", "largest_fraction", "repeatability", "match_precision"}
 
 // Numbers lists what the rows that have a measure measured.
 func (rows Rows) Numbers(column string) []float64 {

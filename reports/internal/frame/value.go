@@ -91,6 +91,14 @@ func mayHoldShapes(column string) bool {
 	return dotted && param == "shape" || !dotted && column != "" && column != "axes"
 }
 
+// Enumerate reads like "a, b and c".
+func Enumerate(texts []string) string {
+	if last := len(texts) - 1; last > 0 {
+		return strings.Join(texts[:last], ", ") + " and " + texts[last]
+	}
+	return strings.Join(texts, "")
+}
+
 // Round writes a number with the given count of significant digits, or all those before the point.
 func Round(x float64, digits int) string {
 	size := math.Abs(x)

@@ -113,7 +113,8 @@ func (n *Notebook) notes(notes page.Markdown) error {
 		return nil
 	}
 	html, err := notes.HTML()
-	n.add("markdown", string(html))
+	// A blank line would end the HTML, and what follows would be Markdown again.
+	n.add("markdown", strings.ReplaceAll(string(html), "\n\n", "\n&#10;"))
 	return err
 }
 

@@ -34,8 +34,7 @@ func Labels(arrays []Titled) Picture {
 		}))
 	}
 	regions := strip("", titles(arrays), planes, &figure.ColorBar{Colors: regionColors, High: levels - 1}, nearest)
-	regions.Bar = nil
-	return Picture{figure.Gallery{regions}, "Regions in colour on a white background; the largest is dark blue."}
+	return Picture{figure.Gallery{withoutBar(regions)}, "Regions in colour on a white background; the largest is dark blue."}
 }
 
 // front is the first plane of an array of any rank.

@@ -71,7 +71,7 @@ func Draws(arrays []Titled) Picture {
 		panels = append(panels, figure.Panel{Title: a.Title, Series: []figure.Series{steps}})
 	}
 	chart := lines("value", "share of the draws (%)", panels...)
-	if len(panels) == 1 {
+	if chart.Kind = figure.Area; len(panels) == 1 {
 		chart.Inches = figure.ColumnInches
 	}
 	return Picture{chart, fmt.Sprintf("Histograms of %d draws in %d bins.", min(arrays[0].Len(), most), bins)}

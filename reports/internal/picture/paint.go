@@ -105,7 +105,7 @@ func tileLimit(tiles int) int { return min(640, 1500/tiles) }
 
 // strip paints planes side by side on one scale. An empty plane leaves a gap.
 func strip(label string, titles []string, planes []plane, bar *figure.ColorBar, pool pooling) figure.Strip {
-	s := figure.Strip{Label: label, Bar: bar, Tiles: make([]figure.Tile, len(planes))}
+	s := figure.Strip{Label: label, Tiles: make([]figure.Tile, len(planes))}
 	for i, p := range planes {
 		if p.channels != nil {
 			s.Tiles[i] = tile("", p, bar, tileLimit(len(planes)), pool)
@@ -114,5 +114,18 @@ func strip(label string, titles []string, planes []plane, bar *figure.ColorBar, 
 			}
 		}
 	}
+	s.Tiles[len(planes)-1].Bar = bar
 	return s
+}
+
+// withoutBar suits colours that stand for no numbers, or whose bar is in the strip above.
+func withoutBar(s figure.Strip) figure.Strip {
+	s.Tiles[len(s.Tiles)-1].Bar = nil
+	return s
+}
+
+// beside continues a strip with another.
+func beside(left, right figure.Strip) figure.Strip {
+	left.Tiles = append(left.Tiles, right.Tiles...)
+	return left
 }

@@ -2,6 +2,7 @@
 package picture
 
 import (
+	"image"
 	"slices"
 
 	"github.com/clexp/clexp/array"
@@ -55,18 +56,18 @@ func Samples(context, outputs []Titled, base *Titled) Picture {
 	rows := cutAll(all, nil)
 	bar := barFor(valueName(model), greys, outliers, slices.Concat(rows...)...)
 	views := viewsOf(model.Shape, model.Color)
-	gallery, key := stack(views, titles(all), rows, bar, mean), "All are on one scale."
+	gallery, key := stack(views, titles(all), rows, bar, mean), ""
+	if len(all) > 1 {
+		key = "All are on one scale."
+	}
 	if base == nil {
 		return Picture{gallery, key}
 	}
+	var square image.Rectangle
 	if first := rows[0][0]; len(views) == 1 && min(first.width, first.height) >= 3*detailSide && !slices.ContainsFunc(all, func(a Titled) bool { return !slices.Equal(a.Shape, model.Shape) }) {
-		square := first.busiest(detailSide)
-		var details []plane
-		for _, p := range rows[0] {
-			details = append(details, p.crop(square))
-		}
-		gallery = append(gallery, strip("detail", nil, details, bar, mean))
-		gallery[0].Tiles[0].Frame, gallery[1].Bar = square, nil
+		square = first.busiest(detailSide)
+		gallery[0].Tiles[0].Frame = square
+		gallery = append(gallery, details(rows[0], square, bar))
 	}
 	differences, compared := make([]plane, len(all)), false
 	for i, output := range outputs {
@@ -74,11 +75,28 @@ func Samples(context, outputs []Titled, base *Titled) Picture {
 			differences[len(context)+i], compared = viewsOf(output.Shape, output.Color)[0].difference(output.Array, base.Array), true
 		}
 	}
-	if compared {
-		gallery = append(gallery, strip("difference", nil, differences, signedBar("", outliers, differences...), nearest))
+	switch signed := signedBar("", outliers, differences...); {
+	case !compared:
+	case len(outputs) == 1 && len(views) == 1:
+		only := differences[len(context):]
+		gallery[0] = beside(gallery[0], strip("", []string{"difference"}, only, signed, nearest))
+		if !square.Empty() {
+			gallery[1] = beside(gallery[1], details(only, square, signed))
+		}
+		key = "The difference is from " + base.Title + "."
+	default:
+		gallery = append(gallery, strip("difference", nil, differences, signed, nearest))
 		key += " The last row is the difference from " + base.Title + "."
 	}
 	return Picture{gallery, key}
+}
+
+func details(planes []plane, square image.Rectangle, bar *figure.ColorBar) figure.Strip {
+	var cropped []plane
+	for _, p := range planes {
+		cropped = append(cropped, p.crop(square))
+	}
+	return withoutBar(strip("detail", nil, cropped, bar, mean))
 }
 
 // Difference shows two arrays of one shape and where the second differs from the first, however few
@@ -90,10 +108,10 @@ func Difference(first, second Titled) Picture {
 	}
 	view, planes := viewsOf(first.Shape, first.Color)[0], cutAll(both, nil)[0]
 	difference := []plane{view.difference(second.Array, first.Array)}
-	return Picture{Drawing: figure.Gallery{
+	return Picture{Drawing: figure.Gallery{beside(
 		strip(view.name, titles(both), planes, barFor(valueName(first), greys, outliers, planes...), mean),
-		strip("difference", nil, append([]plane{{}}, difference...), signedBar("", 0, difference...), extreme),
-	}}
+		strip("", []string{"difference"}, difference, signedBar("", 0, difference...), extreme),
+	)}}
 }
 
 func valueName(a Titled) string {

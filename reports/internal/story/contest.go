@@ -3,10 +3,10 @@ package story
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
-	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/internal/store"
 	"github.com/clexp/clexp/reports/internal/chart"
 	"github.com/clexp/clexp/reports/internal/frame"
@@ -31,22 +31,30 @@ type entrant struct {
 }
 
 func contestsOf(f *frame.Frame) []contest {
-	against := map[string]string{}
+	steps := map[string]store.Step{}
 	for _, step := range f.Spec.Steps {
-		against[step.Name] = step.Against
+		steps[step.Name] = step
 	}
 	var contests []contest
 	for _, metric := range f.Measures() {
 		if metric.Timed || metric.Better == 0 {
 			continue
 		}
-		for _, rows := range finished(f).Having(metric.Name).SplitFunc(func(r *frame.Row) string { return against[r.Step] }) {
-			if against[rows[0].Step] != algorithms.ReferenceVariant {
-				contests = append(contests, newContest(f, metric, rows))
-			}
+		scored := finished(f).Having(metric.Name).Filter(func(r *frame.Row) bool { return !isCheck(f, steps[r.Step], metric.Name) })
+		for _, rows := range scored.SplitFunc(func(r *frame.Row) string { return truthOf(f, r, steps[r.Step]) }) {
+			contests = append(contests, newContest(f, metric, rows))
 		}
 	}
 	return contests
+}
+
+// truthOf names what a score compares with. Detectors are each scored against their own findings in
+// the original picture, and are still rivals.
+func truthOf(f *frame.Frame, row *frame.Row, step store.Step) string {
+	if against := f.Linked(row, row.Against); against != nil && against.Algorithm == row.Algorithm && against.Parent == nil {
+		return "its own output"
+	}
+	return step.Against
 }
 
 func newContest(f *frame.Frame, metric frame.Measure, rows frame.Rows) contest {
@@ -109,7 +117,7 @@ func (c contest) rank(rows frame.Rows) []entrant {
 
 // name reads like "denoise (method = soft)".
 func (c contest) name(e entrant) string {
-	step, settings, _ := strings.Cut(e.rows[0].Label(c.methods...), ", ")
+	step, settings := e.rows[0].Step, e.rows[0].OwnLabel(c.methods...)
 	if settings == "" {
 		return step
 	}
@@ -118,7 +126,12 @@ func (c contest) name(e entrant) string {
 
 // setting names an entrant's best values.
 func (c contest) setting(e entrant) string {
-	return strings.ReplaceAll(e.rows[0].Label(slices.DeleteFunc(slices.Clone(c.tuned), isVariant)...), e.rows[0].Step+".", "")
+	return e.rows[0].OwnLabel(slices.DeleteFunc(slices.Clone(c.tuned), isVariant)...)
+}
+
+// rivals leaves out each step that only prepares the others' input.
+func (c contest) rivals() frame.Rows {
+	return slices.Concat(slices.DeleteFunc(c.rows.Split("step"), func(step frame.Rows) bool { return c.rows.FedBy(step[0].Step) })...)
 }
 
 func (c contest) hasRivals() bool { return len(c.rows.Split(c.methods...)) > 1 }
@@ -155,31 +168,31 @@ func (c contest) table() page.Table {
 	return table
 }
 
-// contest adds a contest's plots and table. Paired differences and quality against time are drawn
-// only for the first.
-func (t *teller) contest(c contest, isFirst bool) {
+// contestPlots adds a contest's scores and, for the first contest, its paired differences and quality
+// against time.
+func (t *teller) contestPlots(c contest, isFirst bool) {
 	plot := store.Plot{X: widestSweep(c.rows, c.conditions), Y: c.metric.Name, By: c.methods, Best: slices.DeleteFunc(slices.Clone(c.tuned), isVariant)}
-	if plot.X == "" {
+	if plot.X == "" || len(c.rows.Split(plot.X)) < 3 && len(c.methods) == 1 {
 		plot.X, plot.By = "step", c.methods[1:]
 	}
-	if c.rows.Varies("step") {
+	rivals := c.rivals()
+	if rivals.Varies("step") {
 		t.suggest(c.rows, plot, c.metric.Name)
 	}
-	if leader := c.leader()[0]; isFirst && c.hasRivals() && leader.score.N > 1 {
+	if !isFirst {
+		return
+	}
+	if leader := c.leader()[0]; len(rivals.Split(c.methods...)) > 1 && leader.score.N > 1 {
 		plot.Baseline = map[string][]any{}
 		for _, column := range c.methods {
 			if value := leader.rows[0].Get(column); !value.Missing() {
 				plot.Baseline[column] = []any{value.Text}
 			}
 		}
-		t.suggest(c.rows, plot, c.metric.Name, "paired")
+		t.suggest(rivals, plot, c.metric.Name, "paired")
 	}
-	if isFirst && (c.hasRivals() || len(c.tuned) > 0) {
-		tradeOff := store.Plot{Title: "Quality against time", X: "kernel_ms", Y: c.metric.Name, By: c.methods, Facet: c.conditions}
-		t.suggest(c.rows, tradeOff, c.metric.Name, "against-time")
-	}
-	if c.hasRivals() {
-		t.table(c.table(), c.metric.Name, "ranking")
+	if len(rivals.Split(slices.Concat(c.methods, c.tuned)...)) > 1 && len(rivals.Split(c.conditions...)) <= 6 {
+		t.suggest(rivals, store.Plot{X: "kernel_ms", Y: c.metric.Name, By: c.methods, Facet: c.conditions}, c.metric.Name, "against-time")
 	}
 }
 
@@ -198,29 +211,61 @@ func (c contest) leader() []entrant {
 	return slices.MaxFunc(c.rounds, func(a, b []entrant) int { return wins[c.name(a[0])] - wins[c.name(b[0])] })
 }
 
+// finding gives each of a few rounds a sentence, and of many the count of wins and an example.
 func (c contest) finding() page.Finding {
-	ranking, unit := c.leader(), strings.TrimRight(" "+c.metric.Unit, " ")
-	winner := ranking[0]
-	text, condition := c.name(winner), winner.rows[0].Label(c.conditions...)
-	if len(c.rounds) > 1 && c.hasRivals() {
-		text += fmt.Sprintf(" leads under %d of %d conditions. For %s it", c.wins()[text], len(c.rounds), condition)
-	} else if len(c.rounds) > 1 {
-		text = "For " + condition + ", " + text
+	const mostRounds = 3
+	var sentences []string
+	rounds := c.rounds
+	if len(rounds) > mostRounds {
+		rounds = [][]entrant{c.leader()}
+		if c.hasRivals() {
+			sentences = []string{c.tally()}
+		} else {
+			rounds = [][]entrant{slices.MaxFunc(c.rounds, c.byScore), slices.MinFunc(c.rounds, c.byScore)}
+			sentences = []string{fmt.Sprintf("The best and the worst of %d settings follow.", len(c.rounds))}
+		}
+	}
+	for _, ranking := range rounds {
+		sentences = append(sentences, c.verdict(ranking))
+	}
+	return page.Finding{Topic: "Best " + c.metric.Title, Text: strings.Join(sentences, " ")}
+}
+
+// tally reads like "soft leads in 4 of 6 settings and blur in 2."
+func (c contest) tally() string {
+	wins := c.wins()
+	names := slices.SortedFunc(maps.Keys(wins), func(a, b string) int { return cmp.Or(wins[b]-wins[a], cmp.Compare(a, b)) })
+	clauses := []string{names[0] + " leads" + share(wins[names[0]], len(c.rounds))}
+	for _, name := range names[1:] {
+		clauses = append(clauses, fmt.Sprint(name, " in ", wins[name]))
+	}
+	return some(clauses, 4) + "."
+}
+
+func (c contest) byScore(a, b []entrant) int {
+	return c.metric.Better * cmp.Compare(a[0].score.Center, b[0].score.Center)
+}
+
+func (c contest) verdict(ranking []entrant) string {
+	winner, unit := ranking[0], strings.TrimRight(" "+c.metric.Unit, " ")
+	text := c.name(winner)
+	if len(c.rounds) > 1 {
+		text = "For " + winner.rows[0].Label(c.conditions...) + ", " + text
+	}
+	if setting := c.setting(winner); setting != "" {
+		text += " with " + setting
 	}
 	text += " scores " + winner.score.String() + unit
-	if setting := c.setting(winner); setting != "" {
-		text += " at " + setting
-	}
 	if len(ranking) > 1 {
 		ahead, behind := winner.rows, ranking[1].rows
 		if c.metric.Better < 0 {
 			ahead, behind = behind, ahead
 		}
 		if lead := ahead.Minus(behind, c.metric.Name); lead.N > 0 && lead.Low > 0 {
-			text += fmt.Sprintf(", %s%s ahead of %s", lead, unit, c.name(ranking[1]))
+			text += fmt.Sprintf(" and is %s%s ahead of %s", lead, unit, c.name(ranking[1]))
 		} else if lead.N > 0 {
-			text += ", not clearly ahead of " + c.name(ranking[1])
+			text += " but is not clearly ahead of " + c.name(ranking[1])
 		}
 	}
-	return page.Finding{Topic: "Best " + c.metric.Title, Text: text + "."}
+	return text + "."
 }

@@ -3,7 +3,6 @@ package story
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -18,125 +17,43 @@ func findings(f *frame.Frame, contests []contest) page.List {
 	for _, c := range contests {
 		list = append(list, c.finding())
 	}
-	return slices.Concat(list, fastestVariants(f), errorsAgainstReference(f), agreement(f), outcome(f))
+	return slices.Concat(list, speeds(f), worstErrors(f), agreement(f), outcome(f))
 }
 
-// fastestVariants has a finding for each step and device with a choice of variants.
-func fastestVariants(f *frame.Frame) page.List {
-	const most = 6
-	var list page.List
-	for _, rows := range finished(f).Having("kernel_ms").Split("step", "device") {
-		if text := race(f, rows); text != "" {
-			if len(f.Devices) > 1 {
-				text = "On " + rows[0].Device + ", " + text
-			}
-			list = append(list, page.Finding{Topic: "Fastest in " + rows[0].Step, Text: text})
-		}
-	}
-	if len(list) > most {
-		list = append(list[:most], page.Finding{Topic: "Fastest", Text: fmt.Sprintf("%d more such races are in the steps' tables.", len(list)-most)})
-	}
-	return list
+// isCheck reports whether a metric only shows how closely a step follows the reference, or another step.
+func isCheck(f *frame.Frame, step store.Step, metric string) bool {
+	againstStep := slices.ContainsFunc(f.Spec.Steps, func(other store.Step) bool { return other.Name == step.Against })
+	return step.Against == algorithms.ReferenceVariant || againstStep && (metric == "max_abs" || metric == "rel_l2")
 }
 
-func race(f *frame.Frame, rows frame.Rows) string {
-	type runner struct {
-		variant string
-		time    frame.Summary
-	}
-	leads, races, ties := map[string][]float64{}, 0, 0
-	for _, setting := range rows.Split(frame.Without(f.Axes(rows), "variant")...) {
-		var runners []runner
-		for _, variant := range setting.Split("variant") {
-			runners = append(runners, runner{variant[0].Variant, variant.Summarize("kernel_ms")})
-		}
-		slices.SortStableFunc(runners, func(a, b runner) int { return cmp.Compare(a.time.Center, b.time.Center) })
-		if len(runners) < 2 {
-			continue
-		}
-		races++
-		if first, second := runners[0], runners[1]; first.time.High < second.time.Low && first.time.Center > 0 {
-			leads[first.variant] = append(leads[first.variant], second.time.Center/first.time.Center)
-		} else {
-			ties++
-		}
-	}
-	var clauses []string
-	for _, variant := range slices.SortedStableFunc(slices.Values(slices.Sorted(maps.Keys(leads))), func(a, b string) int { return len(leads[b]) - len(leads[a]) }) {
-		factors := slices.Compact([]string{frame.Round(slices.Min(leads[variant]), 2) + "×", frame.Round(slices.Max(leads[variant]), 2) + "×"})
-		clauses = append(clauses, fmt.Sprintf("%s wins%s, at %s the speed of the next", variant, share(len(leads[variant]), races), strings.Join(factors, " to ")))
-	}
-	if ties > 0 {
-		clauses = append(clauses, "the first two are too close to call"+share(ties, races))
-	}
-	if races == 0 {
-		return ""
-	}
-	return strings.Join(clauses, "; ") + "."
-}
-
-func share(part, settings int) string {
-	if settings == 1 {
-		return ""
-	}
-	return fmt.Sprintf(" in %d of %d settings", part, settings)
-}
-
-func errorsAgainstReference(f *frame.Frame) page.List {
+// worstErrors has a finding for each metric that checks steps.
+func worstErrors(f *frame.Frame) page.List {
 	var list page.List
 	for _, metric := range f.Measures() {
-		var rows frame.Rows
+		var worst *frame.Row
+		var text string
 		for _, step := range f.Spec.Steps {
-			if step.Against == algorithms.ReferenceVariant && !metric.Timed && metric.Better != 0 {
-				rows = append(rows, f.Step(step.Name).Having(metric.Name)...)
+			if metric.Timed || metric.Better == 0 || !isCheck(f, step, metric.Name) {
+				continue
+			}
+			rows := f.Step(step.Name).Having(metric.Name)
+			for _, row := range rows {
+				if worst == nil || metric.Beats(worst.Get(metric.Name).Number, row.Get(metric.Name).Number) {
+					worst = row
+				}
+			}
+			if worst != nil && worst.Step == step.Name {
+				text = fmt.Sprintf("%s, in %s against %s", frame.Round(worst.Get(metric.Name).Number, 3), step.Name, step.Against)
+				if rows.Varies(metric.Name) {
+					text += strings.TrimSuffix(" ("+worst.OwnLabel(f.Axes(rows)...)+")", " ()")
+				}
 			}
 		}
-		if len(rows) == 0 {
-			continue
+		if worst != nil {
+			list = append(list, page.Finding{Topic: "Worst " + metric.Title, Text: text + "."})
 		}
-		worst := rows[0]
-		for _, row := range rows {
-			if metric.Beats(worst.Get(metric.Name).Number, row.Get(metric.Name).Number) {
-				worst = row
-			}
-		}
-		list = append(list, page.Finding{Topic: "Worst " + metric.Title, Text: fmt.Sprintf("%s against the reference (%s).",
-			frame.Round(worst.Get(metric.Name).Number, 3), worst.Label(append([]string{"step", "variant"}, f.Axes(rows, "step", "variant")...)...))})
 	}
 	return list
-}
-
-func agreement(f *frame.Frame) page.List {
-	var compared, excused int
-	var differing frame.Rows
-	for _, same := range byID(finished(f)) {
-		if len(same) < 2 {
-			continue
-		}
-		compared++
-		if !sameBytes(same.Filter(func(r *frame.Row) bool { return r.Reproducible })) {
-			differing = append(differing, same[0])
-		} else if !sameBytes(same) {
-			excused++
-		}
-	}
-	switch {
-	case compared == 0:
-		return nil
-	case len(differing) > 0:
-		return page.List{{Topic: "Devices differ", Bad: true, Text: fmt.Sprintf("Of %s run on several devices, %d gave different bytes, in %s.",
-			count(compared, "case"), len(differing), some(stepNames(differing), 4))}}
-	case excused > 0:
-		return page.List{{Topic: "Devices", Text: fmt.Sprintf("Of %s run on several devices, %d gave the same bytes. The other %d are not bit-reproducible: "+
-			"they use host arithmetic, or a device that rounds otherwise.", count(compared, "case"), compared-excused, excused)}}
-	}
-	return page.List{{Topic: "Devices agree", Text: fmt.Sprintf("Every device gave the same bytes, in %s.", count(compared, "case"))}}
-}
-
-func sameBytes(rows frame.Rows) bool {
-	return !slices.ContainsFunc(rows, func(r *frame.Row) bool {
-		return !maps.EqualFunc(r.Outputs, rows[0].Outputs, func(a, b store.Output) bool { return a.SHA256 == b.SHA256 })
-	})
 }
 
 func stepNames(rows frame.Rows) []string {

@@ -24,6 +24,8 @@ type scene struct {
 	// differing are the columns that tell the rows apart.
 	differing []string
 	links     []page.Link
+	// unsaved is a step whose picture was wanted to draw on.
+	unsaved string
 }
 
 func (t *teller) pictures(rows frame.Rows) {
@@ -33,7 +35,10 @@ func (t *teller) pictures(rows frame.Rows) {
 		}
 		s := &scene{teller: t, rows: shown, differing: t.looks(shown)}
 		drawn := s.draw()
-		if drawn.Drawing == nil {
+		if drawn.Drawing == nil && s.unsaved != "" {
+			t.add(page.Text("For a picture here, remove save = false from the step " + s.unsaved + "."))
+			return
+		} else if drawn.Drawing == nil {
 			continue
 		}
 		shared := frame.Without(append([]string{"dataset"}, t.Axes(rows, "dataset")...), "device")
@@ -46,6 +51,41 @@ func (t *teller) pictures(rows frame.Rows) {
 		}
 		part := Part{Name: t.name("plots", shown[0].Step, "output"), Drawing: drawn.Drawing}
 		t.figure(part, strings.TrimSpace(caption+". "+drawn.Key), s.links)
+	}
+}
+
+// lineUp sets side by side what each method of a contest makes of one input, in the hardest round
+// on the first dataset.
+func (t *teller) lineUp(c contest) {
+	const mostMethods = 10
+	if len(c.rivals().Split(c.methods...)) < 2 {
+		return
+	}
+	rounds := slices.DeleteFunc(slices.Clone(c.rounds), func(ranking []entrant) bool { return ranking[0].rows[0].Dataset != c.rows[0].Dataset })
+	if len(rounds) == 0 {
+		return
+	}
+	ranking := slices.Clone(slices.MinFunc(rounds, c.byScore))
+	slices.Reverse(ranking)
+	s := &scene{teller: t}
+	first := ranking[0].rows[0]
+	truth := s.linked(first, first.Against)
+	if truth == nil {
+		return
+	}
+	pictures := []picture.Titled{*truth}
+	for _, e := range ranking[max(0, len(ranking)-mostMethods):] {
+		row := e.rows[0]
+		if a := s.output(row, ""); a != nil && row.Signature().Arrays[0].Kind == algorithms.Samples {
+			pictures = append(pictures, picture.Titled{Title: c.name(e) + ", " + score(row, c.metric), Array: a, Color: row.Color})
+		}
+	}
+	if drawn := picture.Comparison(pictures); drawn.Drawing != nil && len(pictures) > 2 {
+		caption := "The methods at their best, in rising order of merit"
+		if label := first.Label(append(slices.Clone(c.conditions), "seed")...); label != "" {
+			caption += " (" + label + ")"
+		}
+		t.figure(Part{Name: t.name("plots", "methods"), Drawing: drawn.Drawing}, caption+". "+drawn.Key, s.links)
 	}
 }
 
@@ -95,6 +135,9 @@ func (s *scene) samples(outputs []picture.Titled) picture.Picture {
 	if input != nil {
 		context = append(context, *input)
 	}
+	if rival := s.Linked(first, first.Against); rival != nil && !first.DescendsFrom(rival.Step) {
+		slices.Reverse(context) // the input came first
+	}
 	// The reference's arrays are not kept, and pixels that have moved differ everywhere.
 	if first.Algorithm == "warp" || against == nil && len(first.Metrics) > 0 {
 		return picture.Samples(context, outputs, nil)
@@ -103,12 +146,16 @@ func (s *scene) samples(outputs []picture.Titled) picture.Picture {
 }
 
 func (s *scene) title(row *frame.Row) string {
-	title := cmp.Or(strings.ReplaceAll(row.Label(s.differing...), row.Step+".", ""), row.Step)
+	title := cmp.Or(row.OwnLabel(s.differing...), row.Step)
 	if metric, scored := s.leadingMetric(row); scored && metric.Name != "count" {
-		score := frame.Mean([]float64{row.Get(metric.Name).Number})
-		title += strings.TrimRight(fmt.Sprintf(", %s %s %s", metric.Title, score, metric.Unit), " ")
+		title += ", " + score(row, metric)
 	}
 	return title
+}
+
+// score reads like "PSNR 29.13 dB".
+func score(row *frame.Row, metric frame.Measure) string {
+	return strings.TrimRight(fmt.Sprintf("%s %s %s", metric.Title, frame.Mean([]float64{row.Get(metric.Name).Number}), metric.Unit), " ")
 }
 
 func (s *scene) link(path string) {
@@ -229,6 +276,9 @@ func (s *scene) marked(row *frame.Row) (picture.Marked, bool) {
 	}
 	backdrop := s.linked(row, row.Input)
 	if backdrop == nil {
+		if row.Parent != nil && !isSaved(row.Parent) {
+			s.unsaved = row.Parent.Step
+		}
 		return picture.Marked{}, false
 	}
 	return picture.Marked{Titled: *backdrop, Keypoints: keypoints, Planes: s.output(row, "planes")}, true

@@ -8,14 +8,16 @@ import (
 
 	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/internal/store"
+	"github.com/clexp/clexp/reports/internal/chart"
 	"github.com/clexp/clexp/reports/internal/frame"
 )
 
-// widestSweep is the numeric column with the most values, and the latest of those; empty if none.
+// widestSweep is the numeric column with the most values, and of those a shape or else the latest; empty if none.
 func widestSweep(rows frame.Rows, columns []string) string {
 	widest, most := "", 2
 	for _, column := range columns {
-		if values := len(rows.Split(column)); values >= most && rows.Numeric(column) {
+		values := len(rows.Split(column))
+		if (values > most || values == most && !rows[0].Get(widest).Shape) && rows.Numeric(column) {
 			widest, most = column, values
 		}
 	}
@@ -44,7 +46,9 @@ func (t *teller) metricPlots(step store.Step, rows frame.Rows) {
 		if isError && metric.Better < 0 {
 			plot.YScale, plot.Title = "log", "Error against the reference"
 		}
-		if plot.X != "" {
+		// Where the step sweeps nothing itself, a figure that compares steps has said it all.
+		isTold := t.shown[view(step.Name, store.Plot{Y: plot.Y})] && !strings.HasPrefix(plot.X, step.Name+".")
+		if plot.X != "" && !isTold && (isError || !chart.Alike(rows.Numbers(metric.Name))) {
 			t.suggest(rows, plot, step.Name, metric.Name)
 		}
 	}
@@ -78,7 +82,8 @@ func (t *teller) timePlots(rows frame.Rows) {
 		rows, plot.Where[plot.X] = rows.Like(last, plot.X), []any{last.Get(plot.X).Text}
 	}
 	plot.X, plot.Y, plot.Kind, plot.By = "variant", "throughput", "bar", []string{"variant"}
-	if len(rows.Having("throughput")) == 0 {
+	// Far below the copy rate, throughputs would be slivers under its line.
+	if shares := rows.Numbers("copy_share"); len(rows.Having("throughput")) == 0 || len(shares) > 0 && slices.Max(shares) < 15 {
 		plot.Y = "kernel_ms"
 	}
 	if others := frame.Without(t.Axes(rows), "variant", "device"); len(others) > 0 {
@@ -105,7 +110,7 @@ func changesCost(rows frame.Rows, column string, axes []string) bool {
 		ratios = append(ratios, slowest/fastest)
 	}
 	slices.Sort(ratios)
-	return ratios[(len(ratios)-1)/2] > 1.5
+	return len(rows[0].Timing.SamplesMS) >= 3 && ratios[(len(ratios)-1)/2] > 1.5
 }
 
 // timeOverview sets the steps side by side where none sweeps anything.

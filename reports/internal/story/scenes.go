@@ -31,8 +31,8 @@ func savedBytes(row *frame.Row) int {
 	return total
 }
 
-// scenes picks the few cases of a step to show, in at most two groups that each have one input. Seeds,
-// devices and variants, which would look alike, stay at their first values.
+// scenes picks the few cases of a step to show, in a group with one input, or in two if the report is
+// short. Seeds, devices and variants, which would look alike, stay at their first values.
 func (t *teller) scenes(rows frame.Rows) []frame.Rows {
 	const perScene = 3
 	rows = rows.Filter(func(r *frame.Row) bool { return isSaved(r) && savedBytes(r) <= largeBytes })
@@ -43,7 +43,9 @@ func (t *teller) scenes(rows frame.Rows) []frame.Rows {
 	}
 	var distinct frame.Rows
 	for _, same := range rows.Split(t.looks(rows)...) {
-		distinct = append(distinct, same[0])
+		if last := len(distinct) - 1; last < 0 || !sameBytes(distinct[last], same[0]) {
+			distinct = append(distinct, same[0])
+		}
 	}
 	var scenes []frame.Rows
 	for _, dataset := range distinct.Split("dataset") {
@@ -59,7 +61,7 @@ func (t *teller) scenes(rows frame.Rows) []frame.Rows {
 		} else if kind == algorithms.Draws {
 			limit = 6
 		}
-		if scenes = append(scenes, t.pick(scene, limit)); len(scenes) == 2 {
+		if scenes = append(scenes, t.pick(scene, limit)); len(scenes) == 2 || len(t.Spec.Steps) > 3 {
 			break
 		}
 	}

@@ -57,6 +57,7 @@ func Tell(f *frame.Frame) *Story {
 	t.add(findings(f, contests))
 	t.Opening, t.Parts = t.Parts, nil
 	t.results(contests)
+	t.devices()
 	t.datasets()
 	for _, step := range f.Spec.Steps {
 		t.step(step)
@@ -90,10 +91,7 @@ func some(texts []string, limit int) string {
 	if len(texts) > limit {
 		texts = append(texts[:limit:limit], fmt.Sprint(len(texts)-limit, " more"))
 	}
-	if last := len(texts) - 1; last > 0 {
-		return strings.Join(texts[:last], ", ") + " and " + texts[last]
-	}
-	return strings.Join(texts, "")
+	return frame.Enumerate(texts)
 }
 
 func (t *teller) add(blocks ...page.Block) {
@@ -139,7 +137,7 @@ func (t *teller) figure(part Part, caption string, data []page.Link) {
 	t.figures++
 }
 
-// view identifies what a plot shows of a step.
+// view identifies what a plot shows of a step; one with no X stands for all that have its Y.
 func view(step string, plot store.Plot) string {
 	return store.Digest(step, plot.X, plot.Y, len(plot.Baseline) > 0)
 }
@@ -150,7 +148,7 @@ func (t *teller) chart(c chart.Chart, plot store.Plot, name ...string) {
 		return
 	}
 	for _, step := range stepNames(c.Rows) {
-		t.shown[view(step, plot)] = true
+		t.shown[view(step, plot)], t.shown[view(step, store.Plot{Y: plot.Y})] = true, true
 	}
 	part := Part{Name: t.name("plots", name...), Drawing: c.Figure, Data: &c.Data}
 	t.figure(part, c.Caption, []page.Link{{Text: "data", Path: part.Name + ".csv"}})
@@ -169,14 +167,22 @@ func (t *teller) suggest(rows frame.Rows, plot store.Plot, name ...string) {
 // results has the spec's plots, and what compares steps.
 func (t *teller) results(contests []contest) {
 	before := len(t.Parts)
+	if len(contests) > 0 {
+		t.lineUp(contests[0])
+	}
 	for _, plot := range t.Spec.Plots {
 		t.notes(plot.Notes)
 		t.chart(chart.Build(t.Frame, finished(t.Frame), plot), plot, plot.Name)
 	}
 	for i, c := range contests {
-		t.contest(c, i == 0)
+		t.contestPlots(c, i == 0)
 	}
 	t.timeOverview()
+	for _, c := range contests {
+		if c.hasRivals() {
+			t.table(c.table(), c.metric.Name, "ranking")
+		}
+	}
 	if len(t.Parts) > before {
 		t.Parts = slices.Insert(t.Parts, before, Part{Block: page.Heading("Results")})
 	}
