@@ -37,6 +37,7 @@ type DenoisePlan struct {
 	estimator     *estimator // nil where the noise is known
 	shrinks       []func() error
 	variances     *clrt.Array
+	depthSums     *clrt.Array   // of a volume, for one level after another
 	noisy, shrunk []*clrt.Array // share the lowpass
 }
 
@@ -67,6 +68,11 @@ func NewDenoisePlan(scope *clrt.Scope, in array.Layout, options DenoiseOptions) 
 	if err := p.prepareVariances(b, options.Sigma); err != nil {
 		return nil, err
 	}
+	if b.Rank == 3 && b.Levels > 0 {
+		if p.depthSums, err = scope.NewArray(p.noisy[1].As(b.dtype)); err != nil {
+			return nil, err
+		}
+	}
 	for i, gains := range b.noiseGains() {
 		if err := p.prepareShrink(b, b.levels[i], gains, options); err != nil {
 			return nil, err
@@ -95,23 +101,21 @@ func (p *DenoisePlan) prepareShrink(b *builder, l level, gains []float64, option
 	if !options.Soft && l.number < b.Levels {
 		parents = p.noisy[l.number+1]
 	}
-	sides := slices.Concat([]int{1, 1}, l.blocks())[b.Rank-1:]
-	layers, rows, columns := sides[0], sides[1], sides[2]
-	vectors, tallest := 32, 64
-	if b.gpu {
-		vectors, tallest = 1, 16
+	defines := kernels.Defines{"RANK": b.Rank, "SUBBANDS": b.subbands(), "REACH_X": windowSide / 2}
+	if b.Rank == 3 {
+		sumDepth, err := b.launcher("sum_depth.cl", "sum_depth", b.depthSumSchedule(l), defines)
+		if err != nil {
+			return err
+		}
+		p.shrinks = append(p.shrinks, func() error { return sumDepth(p.noisy[l.number], p.depthSums) })
 	}
-	across := ceilDiv(columns*b.subbands(), vectors*b.lanes())
-	height := evenly(rows, b.scope.Tunable("dtcwt_denoise.rows", tallest, 8, 16, 32, 64))
-	items := b.planes() * layers * ceilDiv(rows, height) * across
-	grid := groups(items, 1)
-	if b.gpu {
-		grid = b.flat(items)
+	s, err := b.shrinkSchedule(l)
+	if err != nil {
+		return err
 	}
-	kernel, err := b.kernel("shrink.cl", "shrink", kernels.Defines{"RANK": b.Rank, "SUBBANDS": b.subbands(), "REACH_X": windowSide / 2, "VECTORS": vectors})
+	shrink, err := b.launcher(b.scheduled("shrink"), "shrink", s, defines)
 	p.shrinks = append(p.shrinks, func() error {
-		return b.scope.Launch(kernel, grid, p.noisy[l.number], parents, p.shrunk[l.number], p.variances, onDevice,
-			b.real(options.strength()), layers, rows, columns, height, across, items)
+		return shrink(p.noisy[l.number], p.depthSums, parents, p.shrunk[l.number], p.variances, onDevice, b.real(options.strength()))
 	})
 	return err
 }

@@ -78,13 +78,18 @@ func TestSigmaIsEstimatedForEachPlane(t *testing.T) {
 	}
 }
 
-func TestEstimateOfMorePlanesThanHistograms(t *testing.T) {
-	noise := gaussianNoise(1, histogramPlanes+3, 6)
-	p := must(newPyramid(array.Layout{DType: array.Float32, Shape: noise.shape}, Options{Levels: 1, Rank: 1}))
-	_, highs := p.analyse(noise)
-	want := array.Of(p.estimateVariances(p.squares(p.levels[0], highs[0])))
-	for _, variances := range estimate(t, noise.array(array.Float32), 1) {
-		agree(t, "variances", []*array.Array{array.Of(variances)}, []*array.Array{want}, 1e-5)
+// A plane is searched by one work-group or in parts, according to its size.
+func TestEstimateIsTheExactMedian(t *testing.T) {
+	for _, shape := range [][]int{{300, 6}, {3, 9001}, {2, 140001}} {
+		noise := gaussianNoise(1, shape...)
+		p := must(newPyramid(array.Layout{DType: array.Float64, Shape: shape}, Options{Levels: 1, Rank: 1}))
+		_, highs := p.analyse(noise)
+		want := array.Of(p.estimateVariances(p.squares(p.levels[0], highs[0])))
+		for dtype, tolerance := range map[array.DType]float64{array.Float32: 1e-6, array.Float64: 1e-13} {
+			for _, variances := range estimate(t, noise.array(dtype), 1) {
+				agree(t, "variances", []*array.Array{array.Of(variances)}, []*array.Array{want}, tolerance)
+			}
+		}
 	}
 }
 

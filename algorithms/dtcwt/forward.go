@@ -132,13 +132,11 @@ func (b *builder) fusedAnalysis(l level) (analysis, error) {
 // planarAnalysis prepares the fused kernel, which takes the leading arguments of analyse.
 func (b *builder) planarAnalysis(l level) (launcher, error) {
 	bank := b.bank(l.number, false)
-	tiling, err := b.analysisTiling(l, bank)
+	s, err := b.analysisSchedule(l, bank)
 	if err != nil {
 		return nil, err
 	}
-	kernel, err := b.kernel(tiling.file, "analyse", bank.defines(b.dtype), b.subbandDefines(), tiling.defines)
-	grid, geometry := tiling.launch(b.planes()*product(l.blocks()[:b.Rank-2]), l.axes[b.Rank-2], l.axes[b.Rank-1])
-	return b.launcher(kernel, grid, geometry...), err
+	return b.launcher(b.scheduled("analysis"), "analyse", s, bank.defines(b.dtype), b.subbandDefines())
 }
 
 // naiveAnalysis stores each real band in turn, and then makes its subbands.

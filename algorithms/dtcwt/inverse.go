@@ -135,18 +135,12 @@ func (b *builder) fusedSynthesis(l level, gains []float64) (synthesis, error) {
 
 // planarSynthesis prepares the fused kernel, which takes the leading arguments of synthesise.
 func (b *builder) planarSynthesis(l level) (launcher, error) {
-	planes := b.planes()
-	if b.Rank == 3 {
-		planes *= 4 * l.axes[0].blocks // two layers a block, in each of two bands
-	}
 	bank := b.bank(l.number, true)
-	tiling, err := b.synthesisTiling(l, bank, planes)
+	s, err := b.synthesisSchedule(l, bank)
 	if err != nil {
 		return nil, err
 	}
-	kernel, err := b.kernel(tiling.file, "synthesise", bank.defines(b.dtype), b.subbandDefines(), tiling.defines)
-	grid, geometry := tiling.launch(planes, l.axes[b.Rank-2], l.axes[b.Rank-1])
-	return b.launcher(kernel, grid, append(geometry, tiling.height)...), err
+	return b.launcher(b.scheduled("synthesis"), "synthesise", s, bank.defines(b.dtype), b.subbandDefines())
 }
 
 // cropping undoes level 0, an axis at a time.

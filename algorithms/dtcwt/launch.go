@@ -85,27 +85,30 @@ func (b *builder) upload(values []float64) (*clrt.Array, error) {
 // A launcher enqueues a kernel with the given leading arguments, and adds those of its geometry.
 type launcher func(args ...any) error
 
-func (b *builder) launcher(kernel *clrt.Kernel, grid clrt.Grid, geometry ...any) launcher {
-	return func(args ...any) error { return b.scope.Launch(kernel, grid, append(args, geometry...)...) }
+func (b *builder) launcher(file, entry string, s schedule, more ...kernels.Defines) (launcher, error) {
+	kernel, err := b.kernel(file, entry, append(more, s.defines)...)
+	return func(args ...any) error { return b.scope.Launch(kernel, s.grid, append(args, s.geometry...)...) }, err
+}
+
+// scheduled names the file that has the device's schedule of some arithmetic.
+func (b *builder) scheduled(arithmetic string) string {
+	if b.gpu {
+		return arithmetic + "_gpu.cl"
+	}
+	return arithmetic + "_cpu.cl"
 }
 
 // pass prepares split, or merge for an inverse, along one axis of a level. The axes before it are
 // coarse, and those after it fine.
 func (b *builder) pass(l level, index int, inverse bool) (launcher, error) {
-	a, shape := l.axes[index], b.partlySplit(l, index).Shape
-	outer, inner := product(shape[:len(b.batch)+index]), product(shape[len(b.batch)+index+1:])
-	across := ceilDiv(inner, b.lanes())
-	items := outer * a.blocks * across
-	if inner == 1 {
-		across = ceilDiv(a.blocks, b.lanes())
-		items = outer * across
-	}
+	fine := b.partlySplit(l, index)
+	outer, inner := product(fine.Shape[:len(b.batch)+index]), product(fine.Shape[len(b.batch)+index+1:])
 	entry := "split"
 	if inverse {
 		entry = "merge"
 	}
-	kernel, err := b.kernel("pass.cl", entry, b.bank(l.number, inverse).defines(b.dtype), kernels.Defines{"SYNTHESIS": inverse, "LAST_AXIS": inner == 1})
-	return b.launcher(kernel, b.flat(items), a.packed(), inner, across, items), err
+	return b.launcher(b.scheduled("pass"), entry, b.passSchedule(outer, l.axes[index], inner, fine),
+		b.bank(l.number, inverse).defines(b.dtype), kernels.Defines{"SYNTHESIS": inverse, "LAST_AXIS": inner == 1})
 }
 
 // none is the null pointer among a kernel's arguments.

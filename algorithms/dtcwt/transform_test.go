@@ -189,11 +189,23 @@ func TestNaiveGivesTheBytesOfFused(t *testing.T) {
 }
 
 func TestSchedulesKeepTheBytes(t *testing.T) {
+	retiled := map[string]int{
+		"dtcwt.biort.group": 64, "dtcwt.biort.rows": 8, "dtcwt.biort.width": 32, "dtcwt.qshift.staged": 0, "dtcwt.qshift.rows": 2,
+		"idtcwt.qshift.group": 256, "idtcwt.biort.width": 32, "dtcwt_denoise.rows": 4, "dtcwt_denoise.part": 1 << 11,
+	}
 	c := algotest.Case{Algorithm: denoise, Input: algotest.Noise(array.Float32, 75, 300)}
 	want := c.Run(t, "fused")
-	c.Schedule = map[string]int{
-		"dtcwt.biort.group": 64, "dtcwt.biort.rows": 8, "dtcwt.biort.width": 32, "dtcwt.qshift.staged": 0, "dtcwt.qshift.rows": 2,
-		"idtcwt.qshift.group": 256, "idtcwt.biort.groups": 4, "idtcwt.biort.width": 32, "dtcwt_denoise.rows": 8, "dtcwt_denoise.part": 1 << 11,
-	}
+	c.Schedule = retiled
 	sameBytes(t, c.Schedule, c.Run(t, "fused"), want)
+}
+
+// Only large data is streamed past a CPU's caches, and walked in tall strips on a GPU.
+func TestRoundTripOfLargeData(t *testing.T) {
+	for _, shape := range [][]int{{2200001}, {1501, 1403}, {131, 129, 133}} {
+		in := algotest.Noise(array.Float32, shape...)
+		c := algotest.Case{Algorithm: denoise, Input: in, Params: algotest.Params{"sigma": 0}}
+		if err := algotest.MaxAbs(c.Run(t, "fused")[0], in, 1e-5); err != nil {
+			t.Errorf("%v: %v", shape, err)
+		}
+	}
 }

@@ -4,30 +4,17 @@
 // and then the lines are filtered along their length. A volume comes already split along its
 // depth, as two arrays; a plane of its blocks draws on two layers of each, which makes four sources.
 
-#include "bank.h"
-#include "subbands.h"
+#include "level.h"
 
-#define SOURCES (LAYERS * LAYERS)
 #define LINES (SOURCES * BANDS * 2)
 
-// A volume has too many bands for a CPU's registers, so unrolling them would gain nothing.
-#if RANK == 2
-#define OVER_BANDS UNROLLED
-#else
-#define OVER_BANDS UNROLLED_ON_GPU
-#endif
-
 INLINE int line_index(int source, int band, int phase) { return (source * BANDS + band) * 2 + phase; }
-
-INLINE global const real *source_plane(global const real *low_z, global const real *high_z, size_t plane, int source, Axis y, Axis x) {
-    return (source < LAYERS ? low_z : high_z) + (plane * LAYERS + source % LAYERS) * y.samples * x.samples;
-}
 
 // Filters one column in each lane, and stores it where lines points into the first line.
 INLINE void filter_columns(const lanes *window, int source, LINE_SPACE real *lines) {
     UNROLLED for (int band = 0; band < BANDS; band++)
         UNROLLED for (int phase = 0; phase < 2; phase++)
-            STORE_LANES(filtered(window, band, phase), lines + line_index(source, band, phase) * PITCH);
+            STORE_LANES(lines + line_index(source, band, phase) * PITCH, filtered(window, band, phase));
 }
 
 INLINE void read_window(const LINE_SPACE real *line, lanes *window) {
@@ -41,7 +28,7 @@ INLINE void read_window(const LINE_SPACE real *line, lanes *window) {
 #endif
     }
 #else
-    UNROLLED for (int k = 0; k < WINDOW; k++) window[k] = CONCAT(LOAD_EVERY_, STEP_IN)(line + k);
+    UNROLLED for (int k = 0; k < WINDOW; k += STEP_IN) read_blocks(line + k, STEP_IN, window + k);
 #endif
 }
 
@@ -74,9 +61,4 @@ INLINE void analyse_block(const LINE_SPACE real *lines, lanes low[LAYERS][4], la
             }
         }
     }
-}
-
-// Where a row of a plane's lowpass quads begins; layer_row counts the two rows of each layer.
-INLINE size_t lowpass_row(size_t plane, int block_y, int layer_row, Axis y, Axis x) {
-    return (((plane * LAYERS + layer_row / 2) * y.blocks + block_y) * 2 + layer_row % 2) * 2 * x.blocks;
 }

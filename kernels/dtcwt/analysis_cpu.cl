@@ -1,75 +1,73 @@
 // One fused level of the forward transform, scheduled for CPUs.
 //
-// A tile is up to WIDTH blocks of one row of blocks, and rows are numbered through all planes. Each
-// work-item does one tile in vectors, with the filtered lines in its private memory.
+// A tile is width × height blocks; a row of tiles is a strip, and strips are numbered through all
+// planes. Each work-item walks down one tile in vectors, with the filtered lines in its private memory.
 //
-// Tunables: WIDTH, a multiple of LANES.
+// Tunables: WIDTH, the greatest width and a multiple of LANES; the height.
+
+#include "runs.h"
 
 #define LINE_SPACE private
-#define PITCH WHOLE_VECTORS(STEP_IN * WIDTH + WINDOW)
+#define MARGIN WHOLE_VECTORS(REACH + 1)
+#define PITCH (STEP_IN * WIDTH + 2 * MARGIN)
 #include "analysis.h"
 
-// Filters the LANES columns from a position on into the lines of one source. Across an edge the
-// columns repeat, but still lie within one vector, which is filtered first and rearranged after.
-INLINE void fill_lines(global const real *plane, const size_t *rows, int position, Axis x, int source, real *lines) {
-    int first = position - x.lead, columns[LANES];
-    bool across_edge = first < 0 || first > x.samples - LANES, narrow = x.samples < LANES;
-    if (across_edge) {
-        first = x.samples - LANES;
-        ROLLED for (int lane = 0; lane < LANES; lane++) {
-            columns[lane] = fine_index(x, position + lane);
-            first = min(first, columns[lane]);
-        }
-    }
-    lanes window[WINDOW];
-    if (narrow) {
-        lanes gathered[WINDOW];
-        ROLLED for (int k = 0; k < WINDOW; k++) gathered[k] = gather(plane + rows[k], columns);
-        UNROLLED for (int k = 0; k < WINDOW; k++) window[k] = gathered[k];
-    } else {
-        UNROLLED for (int k = 0; k < WINDOW; k++) window[k] = LOAD_LANES(plane + rows[k] + first);
-    }
-    filter_columns(window, source, lines);
-    if (!across_edge || narrow) return;
-    ROLLED for (int i = 0; i < 2 * BANDS; i++) {
-        real *line = lines + (line_index(source, 0, 0) + i) * PITCH, rearranged[LANES];
-        UNROLLED for (int lane = 0; lane < LANES; lane++) rearranged[lane] = line[columns[lane] - first];
-        STORE_LANES(LOAD_LANES(rearranged), line);
+INLINE real4 quarter(lanes v, int i) { return i == 0 ? v.lo.lo : i == 1 ? v.lo.hi : i == 2 ? v.hi.lo : v.hi.hi; }
+
+// Lays the subbands of LANES blocks out as they lie in memory.
+INLINE void write_subbands(lanes subbands[SUBBANDS][2], real4 *words) {
+    OVER_BANDS for (int word = 0; word < WORDS; word++) {
+        lanes parts[4] = {subbands[2 * word][0], subbands[2 * word][1], subbands[2 * word + 1][0], subbands[2 * word + 1][1]};
+        transpose_quarters(parts);
+        UNROLLED for (int lane = 0; lane < LANES; lane++) words[lane * WORDS + word] = quarter(parts[lane % 4], lane / 4);
     }
 }
 
-INLINE void store_subbands(lanes subbands[SUBBANDS][2], int count, global real2 *to) {
-    union {
-        lanes zipped[2];
-        real2 numbers[LANES];
-    } complexes[SUBBANDS];
-    OVER_BANDS for (int s = 0; s < SUBBANDS; s++) zip(subbands[s][0], subbands[s][1], complexes[s].zipped);
-    ROLLED for (int lane = 0; lane < count; lane++)
-        UNROLLED for (int s = 0; s < SUBBANDS; s++) to[lane * SUBBANDS + s] = complexes[s].numbers[lane];
-}
-
-kernel void analyse(global const real *restrict low_z, global const real *restrict high_z, global real *restrict low, global real2 *restrict high,
-                    int4 packed_y, int4 packed_x, int width, int tiles, int strips) {
+kernel void analyse(global const real *restrict low_z, global const real *restrict high_z, global real *restrict low, global real *restrict high,
+                    int4 packed_y, int4 packed_x, int width, int tiles, int strips, int height, int streamed) {
     Axis y = AXIS(packed_y), x = AXIS(packed_x);
-    int tile = get_global_id(0), strip = tile / tiles, plane = strip / y.blocks, block_y = strip % y.blocks;
-    int first_x = tile % tiles * width, count = min(width, x.blocks - first_x);
+    int strip = get_global_id(0) / tiles, plane_strips = (y.blocks + height - 1) / height, plane = strip / plane_strips;
+    int first_x = get_global_id(0) % tiles * width, count = min(width, x.blocks - first_x), first_y = strip % plane_strips * height;
+    long samples_left = (long)(strips / plane_strips - plane - 1) * LAYERS * y.samples * x.samples;
 
-    size_t rows[WINDOW];
-    ROLLED for (int k = 0; k < WINDOW; k++) rows[k] = (size_t)fine_index(y, STEP_IN * block_y - REACH + k) * x.samples;
-    real lines[LINES * PITCH] __attribute__((aligned(64)));
-    int filled = WHOLE_VECTORS(STEP_IN * count + 2 * REACH);
-    ROLLED for (int source = 0; source < SOURCES; source++)
-        for (int i = 0; i < filled; i += LANES)
-            fill_lines(source_plane(low_z, high_z, plane, source, y, x), rows, STEP_IN * first_x - REACH + i, x, source, lines + i);
-    // Spare lanes would otherwise read leftovers, and denormal ones are slow.
-    for (int i = filled; i < STEP_IN * WHOLE_VECTORS(count) + 2 * REACH; i += LANES)
-        ROLLED for (int line = 0; line < LINES; line++) STORE_LANES((lanes)0, lines + line * PITCH + i);
+    // A line begins at the column origin, and the tile's windows span the columns from begin to end.
+    int origin = STEP_IN * first_x - MARGIN, begin = STEP_IN * first_x - REACH - x.lead, end = begin + STEP_IN * count + 2 * REACH;
+    real lines[LINES * PITCH] VECTOR_ALIGNED, lows[2 * LAYERS][2 * WIDTH] VECTOR_ALIGNED;
+    real4 words[WIDTH * WORDS] VECTOR_ALIGNED;
+    ROLLED for (int line = 0; line < LINES; line++) clear(lines + line * PITCH, STEP_IN * WHOLE_VECTORS(count) + 2 * MARGIN);
+    int2 repeats[2 * REACH + 4]; // the places beyond an edge, and those that they repeat
+    int repeat_count = 0;
+    ROLLED for (int column = begin; column < end; column++) {
+        if ((uint)column < (uint)x.samples) column = x.samples - 1;
+        else repeats[repeat_count++] = (int2)(column, fine_index(x, column + x.lead)) - origin;
+    }
 
-    for (int i = 0; i < count; i += LANES) {
-        lanes quads[LAYERS][4], subbands[SUBBANDS][2];
-        analyse_block(lines + STEP_IN * i, quads, subbands);
+    for (int block_y = first_y; block_y < min(first_y + height, y.blocks); block_y++) {
+        size_t rows[WINDOW + STEP_IN];
+        ROLLED for (int k = 0; k < WINDOW + STEP_IN; k++) rows[k] = (size_t)fine_index(y, STEP_IN * block_y - REACH + k) * x.samples;
+        // A vector may run on into the next row, where there is one.
+        long readable = samples_left + x.samples * (long)max(1, y.samples - (STEP_IN * block_y + STEP_IN + REACH));
+        ROLLED for (int source = 0; source < SOURCES; source++) {
+            global const real *from = SOURCE_PLANE(low_z, high_z, plane, source, y, x);
+            for (int column = max(begin, 0) & -LANES; column < min(end, x.samples); column += LANES) {
+                lanes window[WINDOW];
+                LOAD_ROWS(window, WINDOW, from + column, rows, readable - column)
+                UNROLLED for (int k = WINDOW; k < WINDOW + STEP_IN; k++) PREFETCH(from + column + rows[k]);
+                filter_columns(window, source, lines + (column - origin));
+            }
+        }
+        ROLLED for (int i = 0; i < repeat_count; i++)
+            UNROLLED for (int line = 0; line < LINES; line++) lines[line * PITCH + repeats[i].x] = lines[line * PITCH + repeats[i].y];
+
+        for (int i = 0; i < count; i += LANES) {
+            lanes quads[LAYERS][4], subbands[SUBBANDS][2];
+            analyse_block(lines + (begin - origin) + STEP_IN * i, quads, subbands);
+            UNROLLED for (int row = 0; row < 2 * LAYERS; row++) write_blocks(quads[row / 2] + row % 2 * 2, 2, lows[row] + 2 * i);
+            write_subbands(subbands, words + i * WORDS);
+        }
         ROLLED for (int row = 0; row < 2 * LAYERS; row++)
-            store_blocks(quads[row / 2] + row % 2 * 2, 2, low + lowpass_row(plane, block_y, row, y, x), 2 * (first_x + i), 2 * x.blocks);
-        store_subbands(subbands, min(LANES, count - i), high + ((size_t)strip * x.blocks + first_x + i) * SUBBANDS);
+            store_run(lows[row], 2 * count, low + lowpass_row(plane, block_y, row, y, x), 2 * first_x, 2 * x.blocks, streamed);
+        size_t first_block = ((size_t)plane * y.blocks + block_y) * x.blocks + first_x;
+        store_run((real *)words, 4 * WORDS * count, high + 4 * WORDS * first_block, 0, 4 * WORDS * count, streamed);
     }
 }

@@ -5,6 +5,9 @@
 
 #define LAYERS (RANK - 1)
 #define SUBBANDS (RANK == 2 ? 6 : 28)
+#define WORDS (SUBBANDS / 2) // of type real4 in a block
+// A plane of a volume's blocks has two layers, each lowpass and highpass in depth.
+#define SOURCES (LAYERS * LAYERS)
 // The subbands that one real band makes.
 #define BAND_SUBBANDS (2 * LAYERS)
 // Keeps the map from samples to subbands orthogonal.
@@ -40,15 +43,15 @@ INLINE void quads_to_subbands(lanes quads[LAYERS][4], lanes parts[BAND_SUBBANDS]
 }
 
 // The inverse for one layer, from subbands that already carry BAND_SCALE.
-INLINE real4 subbands_to_quad(const real2 subbands[BAND_SUBBANDS], int layer) {
-    real2 z[2];
+INLINE void subbands_to_quad(lanes parts[BAND_SUBBANDS][2], int layer, lanes *quad) {
+    lanes z[2][2];
     UNROLLED for (int j = 0; j < 2; j++) {
 #if RANK == 2
-        z[j] = subbands[j];
+        z[j][0] = parts[j][0], z[j][1] = parts[j][1];
 #else
-        real2 a = subbands[j], b = subbands[j + 2];
-        z[j] = layer ? (real2)(a.y - b.y, b.x - a.x) : a + b;
+        const lanes *a = parts[j], *b = parts[j + 2];
+        z[j][0] = layer ? a[1] - b[1] : a[0] + b[0], z[j][1] = layer ? b[0] - a[0] : a[1] + b[1];
 #endif
     }
-    return (real4)(z[0].x + z[1].x, z[0].y + z[1].y, z[0].y - z[1].y, z[1].x - z[0].x);
+    quad[0] = z[0][0] + z[1][0], quad[1] = z[0][1] + z[1][1], quad[2] = z[0][1] - z[1][1], quad[3] = z[1][0] - z[0][0];
 }
