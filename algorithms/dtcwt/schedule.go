@@ -119,12 +119,16 @@ func (b *builder) synthesisSchedule(l level, bank bank) (schedule, error) {
 		return b.cpuTiles(l, b.scope.Tunable(knob("idtcwt", l, "width"), 128/(b.Rank-1), 32, 64, 128, 256), 128, b.fine(l)), nil
 	}
 	planes, y, x := b.planar(l)
-	line, err := b.newLine(x.blocks, roundUp(bank.reach, sectorBlocks), b.sources(), knob("idtcwt", l, "group"), 64*b.sources())
+	line, err := b.newLine(x.blocks, roundUp(bank.reach, sectorBlocks), b.sources(), knob("idtcwt", l, "group"), []int{2: 256, 3: 128}[b.Rank])
 	if err != nil {
 		return schedule{}, err
 	}
 	// Tall strips repeat less of their halo, but there must be enough of them to fill the device.
-	items := b.scope.Device().ComputeUnits * b.scope.Tunable(knob("idtcwt", l, "items"), 512, 256, 1024, 2048, 4096)
+	itemsPerUnit := 512
+	if b.Rank == 2 && l.number > 1 {
+		itemsPerUnit = 256 // their windows take twice the registers
+	}
+	items := b.scope.Device().ComputeUnits * b.scope.Tunable(knob("idtcwt", l, "items"), itemsPerUnit, 256, 512, 1024, 2048)
 	height := evenly(y.blocks, min(ceilDiv(line.grid(planes * y.blocks).Global[0], items), 64))
 	strips := planes * ceilDiv(y.blocks, height)
 	return schedule{

@@ -191,7 +191,7 @@ func TestNaiveGivesTheBytesOfFused(t *testing.T) {
 func TestSchedulesKeepTheBytes(t *testing.T) {
 	retiled := map[string]int{
 		"dtcwt.biort.group": 64, "dtcwt.biort.rows": 8, "dtcwt.biort.width": 32, "dtcwt.qshift.staged": 0, "dtcwt.qshift.rows": 2,
-		"idtcwt.qshift.group": 256, "idtcwt.biort.width": 32, "dtcwt_denoise.rows": 4, "dtcwt_denoise.part": 1 << 11,
+		"idtcwt.qshift.group": 64, "idtcwt.biort.width": 32, "dtcwt_denoise.rows": 4, "dtcwt_denoise.part": 1 << 11,
 	}
 	c := algotest.Case{Algorithm: denoise, Input: algotest.Noise(array.Float32, 75, 300)}
 	want := c.Run(t, "fused")
