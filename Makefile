@@ -3,7 +3,7 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
 PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 
-.PHONY: bench build install demo setup test lint docs
+.PHONY: bench build install demo setup test test-slurm lint docs
 
 build:
 	go build -trimpath -o bin/exp ./cmd/exp
@@ -22,6 +22,11 @@ setup: build
 # One package at a time: each already keeps every core busy with its kernels.
 test: setup
 	go test -p 1 -timeout 45m ./...
+
+# Starts a Slurm cluster of its own on loopback, and stops it.
+test-slurm: build
+	@scripts/setup.sh device slurm
+	go test -count=1 -timeout 30m ./cmd/exp -run TestSlurm -slurm
 
 lint:
 	@scripts/setup.sh linters

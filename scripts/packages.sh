@@ -17,3 +17,13 @@ install_packages() {
     $sudo apt-get update -qq
     $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing >/dev/null
 }
+
+# install_services is install_packages for packages that each start a service of their name.
+# Those that it installs are stopped and kept from starting at boot; others are left as they are.
+install_services() {
+    install_packages "$@"
+    for service in ${missing:-}; do
+        $sudo service "$service" stop >/dev/null 2>&1 || true # it may never have started
+        $sudo update-rc.d "$service" disable >/dev/null
+    done
+}

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs what is missing for each purpose named: device, tests, linters.
+# Installs what is missing for each purpose named: device, tests, slurm, linters.
 set -eu
 cd "$(dirname "$0")/.."
 . scripts/packages.sh
@@ -18,6 +18,10 @@ for purpose in "$@"; do
             python3-numpy python3-scipy python3-skimage python3-opencv python3-dtcwt python3-tifffile python3-pil \
             python3-nbformat python3-nbclient python3-ipykernel
         ;;
+    slurm)
+        install_services munge slurmctld slurmd
+        install_packages slurm-client
+        ;;
     linters)
         install_packages mypy python3-numpy
         if ! command -v ruff >/dev/null; then
@@ -32,7 +36,7 @@ for purpose in "$@"; do
         fi
         ;;
     *)
-        echo "usage: $0 [device] [tests] [linters]" >&2
+        echo "usage: $0 [device] [tests] [slurm] [linters]" >&2
         exit 2
         ;;
     esac

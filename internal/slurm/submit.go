@@ -110,7 +110,7 @@ func (s *submitter) freeze(job *run.Job, tasks [][]string) error {
 }
 
 func (s *submitter) copyExecutable(build store.Build) error {
-	copied := store.Output{Path: slurmDir + "/exp-" + build.SHA256[:16], SHA256: build.SHA256}
+	copied := store.Output{Path: slurmDir + "/build-" + build.SHA256[:16] + "/exp", SHA256: build.SHA256}
 	if s.executable = s.folder.Path(copied.Path); !s.folder.Intact(copied) {
 		path, err := os.Executable()
 		if err != nil {
