@@ -3,7 +3,7 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
 PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 
-.PHONY: bench build install demo setup test test-slurm lint docs
+.PHONY: bench build install demo setup test test-slurm dist test-dist lint docs
 
 build:
 	go build -trimpath -o bin/exp ./cmd/exp
@@ -27,6 +27,16 @@ test: setup
 test-slurm: build
 	@scripts/setup.sh device slurm
 	go test -count=1 -timeout 30m ./cmd/exp -run TestSlurm -slurm
+
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+
+dist:
+	@scripts/setup.sh dist
+	scripts/dist.sh $(PLATFORMS)
+
+test-dist: build dist
+	@scripts/setup.sh device
+	go test -count=1 -timeout 30m . -run 'TestArchives|TestGoInstall' -dist
 
 lint:
 	@scripts/setup.sh linters

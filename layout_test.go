@@ -24,7 +24,7 @@ func layerOf(path string) int {
 }
 
 func TestImportsPointDown(t *testing.T) {
-	const module = "github.com/clexp/clexp/"
+	const module = module + "/"
 	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...").Output()
 	if err != nil {
 		t.Fatal(err)

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs what is missing for each purpose named: device, tests, slurm, linters.
+# Installs what is missing for each purpose named: device, tests, slurm, dist, linters.
 set -eu
 cd "$(dirname "$0")/.."
 . scripts/packages.sh
@@ -22,6 +22,9 @@ for purpose in "$@"; do
         install_services munge slurmctld slurmd
         install_packages slurm-client
         ;;
+    dist)
+        command -v zip >/dev/null && command -v unzip >/dev/null || install_packages zip unzip
+        ;;
     linters)
         install_packages mypy python3-numpy
         if ! command -v ruff >/dev/null; then
@@ -36,7 +39,7 @@ for purpose in "$@"; do
         fi
         ;;
     *)
-        echo "usage: $0 [device] [tests] [slurm] [linters]" >&2
+        echo "usage: $0 [device] [tests] [slurm] [dist] [linters]" >&2
         exit 2
         ;;
     esac

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -20,6 +21,7 @@ func devicesCommand() *cobra.Command {
 	asJSON := jsonFlag(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		devices, missing := machine.Devices()
+		warn(command, machine.Advice(devices, os.DirFS("/"))...)
 		devices = append(devices, machine.Host())
 		if *asJSON {
 			return cmp.Or(printJSON(command.OutOrStdout(), devices), missing)

@@ -85,5 +85,6 @@ func rootCommand() *cobra.Command {
 		versionCommand(),
 		workerCommand(),
 	)
+	addCompletions(root)
 	return root
 }

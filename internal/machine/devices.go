@@ -37,7 +37,7 @@ func Host() store.Environment { return environment(store.HostDevice, nil) }
 func Devices() ([]store.Environment, error) {
 	devices, err := clrt.Devices()
 	if err != nil {
-		return nil, Failure(fmt.Errorf("%w; %s", err, installAdvice))
+		return nil, Failure(fmt.Errorf("%w; %s", err, remedy(err)))
 	}
 	var environments []store.Environment
 	count := map[string]int{}
@@ -50,8 +50,6 @@ func Devices() ([]store.Environment, error) {
 	}
 	return environments, nil
 }
-
-const installAdvice = "install your GPU's driver, or PoCL for the CPU (apt-get install pocl-opencl-icd ocl-icd-libopencl1)"
 
 // Select resolves auto, gpu, cpu, host, all, or part of a device's name. If fallBack is not nil,
 // auto may come to the host, and fallBack is then told why.
