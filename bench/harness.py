@@ -41,29 +41,37 @@ class Cost:
     whole: int
 
 
-def resident(pid: int) -> list[int]:
-    """The resident bytes of a process, then of each process below it."""
-    sizes = []
-    with contextlib.suppress(OSError):  # it has just ended
-        sizes.append(int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE"))
-        for children in Path(f"/proc/{pid}/task").glob("*/children"):
-            for child in children.read_text().split():
-                sizes += resident(int(child))
-    return sizes
+def status(pid: int, field: str) -> str:
+    """Empty for a process that has ended."""
+    with contextlib.suppress(OSError):
+        if match := re.search(rf"^{field}:\s*(\S+)", Path(f"/proc/{pid}/status").read_text(), re.MULTILINE):
+            return match[1]
+    return ""
+
+
+def resident(pid: int) -> int:
+    return int(status(pid, "VmRSS") or 0) << 10
+
+
+def worker_of(parent: int) -> int:
+    """0 until there is one."""
+    pids = (int(name) for name in os.listdir("/proc") if name.isdigit() and int(name) > parent)
+    return next((pid for pid in pids if status(pid, "PPid") == str(parent) and status(pid, "Name") == status(parent, "Name")), 0)
 
 
 def run(exp: Path, device: str, folder: Path, spec: str) -> Cost:
     """Runs a spec in a folder, which may hold its results already."""
     folder.mkdir(exist_ok=True)
     (folder / "spec.toml").write_text(spec, encoding="utf-8")
-    cost, start = Cost(0, 0, 0), time.perf_counter()
+    cost, worker, start = Cost(0, 0, 0), 0, time.perf_counter()
     with open(folder / "log", "wb") as log:
         process = subprocess.Popen([exp, "run", "spec.toml", "--device", device], cwd=folder, stdout=log, stderr=log)
     while process.poll() is None:
-        sizes = resident(process.pid)
-        cost.whole = max(cost.whole, sum(sizes))
-        if len(sizes) > 1:
-            cost.running = max(cost.running, sum(sizes))
+        worker = worker if resident(worker) else worker_of(process.pid)
+        total = resident(process.pid) + resident(worker)
+        cost.whole = max(cost.whole, total)
+        if worker:
+            cost.running = max(cost.running, total)
         time.sleep(0.02)
     cost.seconds = time.perf_counter() - start
     if process.returncode != 0:
@@ -124,11 +132,11 @@ def main() -> None:
     if unknown := set(arguments.parts) - {"files", "sweep", "memory"}:
         parser.error(f"no part is named {', '.join(unknown)}")
     rows = file_rows() if "files" in (arguments.parts or ["files"]) else []
-    for part, measure in (("sweep", sweep_rows), ("memory", memory_rows)):
-        if part in (arguments.parts or [part]):
-            with tempfile.TemporaryDirectory(prefix="clexp-bench-") as scratch:
+    with tempfile.TemporaryDirectory(prefix="clexp-bench-") as scratch:
+        for part, measure in (("sweep", sweep_rows), ("memory", memory_rows)):
+            if part in (arguments.parts or [part]):
                 rows += measure(arguments.exp.resolve(), arguments.device, Path(scratch))
-    print(table(["figure", "measured", "target", "met", "from"], rows), end="")
+        print(table(["figure", "measured", "target", "met", "from"], rows), end="", flush=True)
 
 
 if __name__ == "__main__":

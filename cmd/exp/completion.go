@@ -36,7 +36,7 @@ func completeArgument(command *cobra.Command, given []string, _ string) (names [
 		return nil, cobra.ShellCompDirectiveFilterDirs
 	case "ALGORITHM", "NAME":
 		for _, algorithm := range all.Algorithms() {
-			names = append(names, cobra.CompletionWithDesc(algorithm.Name, algorithm.Help))
+			names = append(names, cobra.CompletionWithDesc(algorithm.Name, algorithm.Summary))
 		}
 		return names, cobra.ShellCompDirectiveNoFileComp
 	}

@@ -75,7 +75,7 @@ func TestSlurmSweep(t *testing.T) {
 		var requeued string
 		w.awaitSlurm("a task to be under way", func() bool {
 			status, running := w.status(awkward), w.tasksIn("RUNNING")
-			if len(running) > 2 || status.Done+status.Running+status.Pending != 2000 {
+			if len(running) > 2 || len(status.Slurm.Jobs) == 0 || status.Done+status.Running+status.Pending != 2000 {
 				t.Fatalf("tasks %v are running, and the status is %+v", running, status)
 			}
 			if status.Running == 0 || status.Done == 0 || len(running) == 0 {

@@ -29,6 +29,12 @@ const (
 // Submit queues what a remote job lacks and no queued task is to supply, and after it a job that
 // writes the report. If Slurm refuses a job, those that it has accepted are returned with the error.
 func Submit(ctx context.Context, job *run.Job) (*Jobs, error) {
+	absolute, err := filepath.Abs(string(job.Folder))
+	if err != nil {
+		return nil, err
+	} else if strings.Contains(absolute, `\`) {
+		return nil, fmt.Errorf("Slurm cannot write logs under %s, which has a backslash; name another folder with --out", absolute)
+	}
 	earlier, err := Query(ctx, job.Folder)
 	if err != nil {
 		return nil, err
@@ -43,7 +49,7 @@ func Submit(ctx context.Context, job *run.Job) (*Jobs, error) {
 				job.Folder, difference, strings.Join(earlier.Jobs, " "))
 		}
 	}
-	s := &submitter{Slurm: job.Targets[0].Plan.Spec.Slurm, jobs: &Jobs{Format: store.Format, Arrays: []Array{}}, arrays: earlier.arrays}
+	s := &submitter{Slurm: job.Targets[0].Plan.Spec.Slurm, jobs: &Jobs{Format: store.Format, Arrays: []Array{}}, folder: store.Folder(absolute), arrays: earlier.arrays}
 	taken := map[string]bool{}
 	for id := range earlier.Cases {
 		taken[id] = true
@@ -87,13 +93,8 @@ type submitter struct {
 }
 
 // freeze writes all that the tasks need, exp itself included, since it holds the built-in kernels.
-func (s *submitter) freeze(job *run.Job, tasks [][]string) error {
-	absolute, err := filepath.Abs(string(job.Folder))
-	if err != nil {
-		return err
-	}
-	s.folder = store.Folder(absolute)
-	s.jobs.Name = "exp-" + store.Slug(job.Manifest.Spec.Name) + "-" + store.Digest(absolute)[:6]
+func (s *submitter) freeze(job *run.Job, tasks [][]string) (err error) {
+	s.jobs.Name = "exp-" + store.Slug(job.Manifest.Spec.Name) + "-" + store.Digest(s.folder)[:6]
 	if err := s.copyExecutable(job.Manifest.Build); err != nil {
 		return err
 	}
@@ -141,7 +142,7 @@ func (s *submitter) queueArrays(ctx context.Context, tasks, size int) error {
 				after = s.arrays[ahead : ahead+1]
 			}
 		}
-		options := slices.Concat(option("gres", s.Gres), s.options(after), []string{indices, "--output=%A_%a.log"})
+		options := slices.Concat(option("gres", s.Gres), s.options(after), []string{indices, s.logTo("%A_%a.log")})
 		id, err := s.queue(ctx, options, TaskCommand, s.jobs.Dir, strconv.Itoa(first))
 		if err != nil {
 			return fmt.Errorf("%d of %d tasks are queued: %w", first, tasks, err)
@@ -158,7 +159,7 @@ func (s *submitter) queueArrays(ctx context.Context, tasks, size int) error {
 var ErrNoReport = errors.New("no job will write the report; `exp report` does")
 
 func (s *submitter) queueReport(ctx context.Context) (err error) {
-	if s.jobs.Report, err = s.queue(ctx, append(s.options(s.arrays), "--output=report.log"), ReportCommand, string(s.folder)); err != nil {
+	if s.jobs.Report, err = s.queue(ctx, append(s.options(s.arrays), s.logTo("report.log")), ReportCommand, string(s.folder)); err != nil {
 		return fmt.Errorf("%w: %w", ErrNoReport, err)
 	}
 	return s.saveJobs()
@@ -172,6 +173,11 @@ func (s *submitter) options(after []string) []string {
 		options = append(options, "--dependency=afterany:"+strings.Join(after, ":"))
 	}
 	return options
+}
+
+// logTo names the whole path, since Slurm reads a percent sign as a pattern even in the working folder.
+func (s *submitter) logTo(pattern string) string {
+	return "--output=" + filepath.Join(strings.ReplaceAll(s.jobs.Dir, "%", "%%"), pattern)
 }
 
 func option(name, value string) []string {

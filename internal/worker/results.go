@@ -61,7 +61,7 @@ func (w *worker) result(n *plan.Node) (*result, error) {
 	}
 	r := &result{signature: n.Signature, reproducible: true}
 	if n.Step != nil {
-		if err := w.awaitFinisher(); err != nil {
+		if err := w.finisher.awaitAll(); err != nil {
 			return nil, err
 		}
 		if r.record = w.storedRecord(n); r.record == nil {

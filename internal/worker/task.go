@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"time"
 
 	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/array"
@@ -25,6 +26,7 @@ func (w *worker) runTask(n *plan.Node, task Task) error {
 	if err != nil {
 		return err
 	}
+	start := time.Now()
 	record, outputs, err := w.update(n, task)
 	if _, fatal := errors.AsType[*fatalError](err); fatal {
 		return err
@@ -39,18 +41,13 @@ func (w *worker) runTask(n *plan.Node, task Task) error {
 		}
 		record, outputs = store.NewRecord(task.Case, statusOf(err), err.Error()), nil
 	}
-	if err := w.awaitFinisher(); err != nil {
-		return err
-	}
 	save := w.Saving != SaveNothing && n.Step.Save || w.Saving == SaveInexact && (n.Step.Check != nil || !record.Reproducible)
-	done := make(chan error, 1)
-	w.finisher = done
-	go func() {
-		err := w.finish(record, outputs, save)
-		worked()
-		done <- err
-	}()
-	return nil
+	bytes := 0
+	for _, a := range outputs {
+		bytes += a.Bytes()
+	}
+	tiny := record.Status == store.OK && bytes <= tinyBytes && time.Since(start) < tinyTime
+	return w.finisher.add(func() error { return w.finish(record, outputs, save) }, tiny, worked)
 }
 
 func statusOf(err error) store.Status {
@@ -183,17 +180,5 @@ func (w *worker) finish(record *store.Record, outputs []*array.Array, save bool)
 		return err
 	}
 	Event{Finished: record.ID, Status: record.Status, Reason: record.Reason}.write(w.events)
-	return nil
-}
-
-func (w *worker) awaitFinisher() error {
-	if w.finisher == nil {
-		return nil
-	}
-	err := <-w.finisher
-	w.finisher = nil
-	if err != nil {
-		return &fatalError{err}
-	}
 	return nil
 }

@@ -19,7 +19,7 @@ func (w *worker) inTurn(timed, onHost bool, work func() error) error {
 		return work()
 	}
 	if onHost || !w.queue.Device().GPU {
-		if err := w.awaitFinisher(); err != nil {
+		if err := w.finisher.awaitStarted(); err != nil {
 			return err
 		}
 	}

@@ -28,7 +28,7 @@ type worker struct {
 	truth   referenceResult
 	// tainted ends the worker after a fault that may have harmed its memory or its driver.
 	tainted  bool
-	finisher chan error // of the case that is being hashed and written, if any
+	finisher finisher
 }
 
 // Serve carries out the order on in. It ends the process when in closes, so that no worker
@@ -64,7 +64,7 @@ func (w *worker) serve() error {
 		}
 		w.dropResults(i, nodes[i+1:])
 	}
-	return w.awaitFinisher()
+	return w.finisher.awaitAll()
 }
 
 // setUp opens the device and finds each task's node.
