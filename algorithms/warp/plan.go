@@ -8,6 +8,7 @@ import (
 
 	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/algorithms/internal/cast"
+	"github.com/clexp/clexp/algorithms/internal/primitives"
 	"github.com/clexp/clexp/array"
 	"github.com/clexp/clexp/clrt"
 	"github.com/clexp/clexp/kernels"
@@ -43,12 +44,14 @@ func NewPlan(scope *clrt.Scope, in array.Layout, options Options) (*Plan, error)
 	if p.fixed, p.fractionBits, err = options.Matrix.fixedPoint(height, width); err != nil {
 		return nil, err
 	}
-	team, group := 1, 8
+	team, group, strip := 1, primitives.GroupSize(scope.Device(), 32), scope.Tunable("warp.strip", 64, 32, 128, 256)
 	if scope.Device().GPU {
-		team, group = scope.Tunable("warp.team", 64, 32, 256), 256
+		group = primitives.GroupSize(scope.Device(), 256)
+		team = min(group, scope.Tunable("warp.team", 8, 16, 32))
 	}
-	p.grid = clrt.Grid{Global: []int{in.Len() / width * team}, Local: []int{min(group, scope.Device().MaxWorkGroup)}}
-	if p.kernel, err = kernels.Kernel(scope.Queue, "warp/warp.cl", "warp", kernels.Defines{"REAL": in.DType.Real(), "TEAM": team}); err != nil {
+	p.grid = primitives.Groups(primitives.CeilDiv(in.Len()/width, group/team)*primitives.CeilDiv(width, strip), group)
+	defines := kernels.Defines{"REAL": in.DType.Real(), "TEAM": team, "STRIP": strip}
+	if p.kernel, err = kernels.Kernel(scope.Queue, "warp/warp.cl", "warp", defines); err != nil {
 		return nil, err
 	}
 	if p.input, err = cast.NewInput(scope, in, in.DType.Real()); err != nil {

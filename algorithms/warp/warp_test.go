@@ -62,7 +62,7 @@ func TestInverse(t *testing.T) {
 
 func TestSchedulesGiveTheSameBytes(t *testing.T) {
 	algotest.Case{Algorithm: algorithm, Input: algotest.Noise(array.Float32, 2, 19, 300), Params: algotest.Params{"angle": 5},
-		Schedule: map[string]int{"warp.team": 256}}.Run(t, "device")
+		Schedule: map[string]int{"warp.team": 32, "warp.strip": 256}}.Run(t, "device")
 }
 
 func TestRefusals(t *testing.T) {
@@ -84,7 +84,14 @@ func TestRefusals(t *testing.T) {
 }
 
 func BenchmarkWarp(b *testing.B) {
-	algotest.Case{Algorithm: algorithm, Input: algotest.Noise(array.Float32, 2048, 2048), Params: algotest.Params{"angle": 30}}.Benchmark(b, "device")
+	for _, c := range []struct {
+		angle int
+		shape []int
+	}{{0, []int{4096, 4096}}, {30, []int{4096, 4096}}, {90, []int{4096, 4096}}, {30, []int{4095, 4097}}, {30, []int{4096, 64, 64}}} {
+		b.Run(fmt.Sprint(c), func(b *testing.B) {
+			algotest.Case{Algorithm: algorithm, Input: algotest.Noise(array.Float32, c.shape...), Params: algotest.Params{"angle": c.angle}}.Benchmark(b, "device")
+		})
+	}
 }
 
 func ExamplePlan() {
