@@ -41,7 +41,9 @@ func BenchmarkSIFT1024(b *testing.B) { find(camera(1024, 1024), nil).Benchmark(b
 
 func BenchmarkOdd(b *testing.B) { find(camera(2047, 2049), nil).Benchmark(b, "device") }
 
-func BenchmarkStack(b *testing.B) { find(camera(1024, 64, 64), nil).Benchmark(b, "device") }
+func BenchmarkSIFT4096(b *testing.B) { find(camera(4096, 4096), nil).Benchmark(b, "device") }
+
+func BenchmarkStack(b *testing.B) { find(camera(4096, 32, 32), nil).Benchmark(b, "device") }
 
 func BenchmarkGLOH(b *testing.B) {
 	find(camera(1024, 1024), algotest.Params{"descriptor": "gloh"}).Benchmark(b, "device")

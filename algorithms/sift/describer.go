@@ -27,6 +27,9 @@ func newDescriber(p *pyramid) (d *describer, err error) {
 	}
 	defines := p.defines()
 	defines["GLOH"] = p.options.Descriptor == GLOH
+	if p.scope.Device().GPU {
+		defines["COPIES"] = p.scope.Tunable("sift.describe_copies", 4, 1, 2, 8)
+	}
 	if d.describe, err = d.newKernel("describe", defines); err != nil {
 		return nil, err
 	}

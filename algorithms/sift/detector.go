@@ -16,6 +16,8 @@ type detector struct {
 	scan                  *primitives.Scan
 	marks, counts, starts *clrt.Array
 	items, group          int
+	// clear says that marks and counts hold zeros, as a whole run leaves them.
+	clear bool
 }
 
 func newDetector(p *pyramid) (*detector, error) {
@@ -63,9 +65,12 @@ func (d *detector) schedule() (rows int) {
 
 // findPeaks gives the peaks' indices in the pyramid, ascending. It waits for their number.
 func (d *detector) findPeaks(scratch *clrt.Scope) (*clrt.Array, error) {
-	if err := cmp.Or(scratch.Fill(d.marks, 0), scratch.Fill(d.counts, 0)); err != nil {
-		return nil, err
+	if !d.clear {
+		if err := cmp.Or(scratch.Fill(d.marks, 0), scratch.Fill(d.counts, 0)); err != nil {
+			return nil, err
+		}
 	}
+	d.clear = false
 	o := d.options
 	err := scratch.Launch(d.mark, clrt.Grid{Global: []int{d.items}, Local: []int{d.group}}, d.samples, d.table, d.items, d.planes,
 		d.real(o.IntensityScale), d.real(o.minDifference()), d.real(o.minScore()), d.real(o.maxCurvature()), d.marks, d.counts)
@@ -81,7 +86,9 @@ func (d *detector) findPeaks(scratch *clrt.Scope) (*clrt.Array, error) {
 		return nil, err
 	}
 	grid := clrt.Grid{Global: d.counts.Shape, Local: []int{d.rows.group}}
-	return peaks, scratch.Launch(d.list, grid, d.marks, d.counts, d.starts, d.counts.Len(), peaks)
+	err = scratch.Launch(d.list, grid, d.marks, d.counts, d.starts, d.counts.Len(), peaks)
+	d.clear = err == nil
+	return peaks, err
 }
 
 // scanAndCount runs a scan or a compaction, and waits for its total.

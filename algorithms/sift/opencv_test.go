@@ -16,7 +16,7 @@ func TestAgreesWithOpenCV(t *testing.T) {
 	peer := algotest.Python(t, "testdata/opencv_sift.py", map[string]*array.Array{"picture": picture, "turned": turned})
 	theirs := []*array.Array{peer["picture_keypoints"], peer["picture_descriptors"]}
 	theirsTurned := []*array.Array{peer["turned_keypoints"], peer["turned_descriptors"]}
-	ours, oursTurned := find(picture, nil).Run(t, "device"), find(turned, nil).Run(t, "device")
+	ours, oursTurned := natively(t, find(picture, nil)), natively(t, find(turned, nil))
 	total := theirs[0].Shape[0]
 
 	t.Run("keypoints", func(t *testing.T) {

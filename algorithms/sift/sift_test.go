@@ -19,6 +19,12 @@ func rowsOf(a *array.Array) [][]float64 {
 	return slices.Collect(slices.Chunk(a.Float64s(), a.Shape[1]))
 }
 
+// natively spares building the other schedule, where a test is about the mathematics.
+func natively(t *testing.T, c algotest.Case) []*array.Array {
+	t.Helper()
+	return c.RunOn(t, algotest.Queue(t), "device")
+}
+
 func distance(a, b []float64) float64 { return math.Hypot(a[0]-b[0], a[1]-b[1]) }
 
 func drawn(height, width int, value func(x, y float64) float64) *array.Array {
@@ -45,8 +51,8 @@ func TestBlankAndTinyPicturesHaveNoKeypoints(t *testing.T) {
 		"5×5":                   find(camera(5, 5), nil),
 		"10×10 undoubled":       find(camera(10, 10), algotest.Params{"double": false}),
 	} {
-		for _, variant := range siftAlgorithm.VariantNames() {
-			if got := c.Run(t, variant); !slices.Equal(got[0].Shape, []int{0, 5}) || !slices.Equal(got[1].Shape, []int{0, 128}) {
+		for variant, got := range map[string][]*array.Array{"device": natively(t, c), "reference": c.Reference(t)} {
+			if !slices.Equal(got[0].Shape, []int{0, 5}) || !slices.Equal(got[1].Shape, []int{0, 128}) {
 				t.Errorf("%s, %s: got %v and %v", name, variant, got[0].Layout, got[1].Layout)
 			}
 		}
@@ -57,7 +63,7 @@ func TestBlobIsFoundAtItsCentre(t *testing.T) {
 	for _, double := range []bool{true, false} {
 		for _, c := range [][4]int{{60, 140, 100, 28}, {140, 60, 28, 100}} {
 			centre := []float64{float64(c[2]), float64(c[3])}
-			rows := rowsOf(find(blob(c[0], c[1], centre[0], centre[1], 4), algotest.Params{"double": double}).Run(t, "device")[0])
+			rows := rowsOf(natively(t, find(blob(c[0], c[1], centre[0], centre[1], 4), algotest.Params{"double": double}))[0])
 			if len(rows) == 0 || distance(rows[0], centre) > 0.05 || math.Abs(rows[0][4]/8-0.9) > 0.05 {
 				t.Errorf("double %t: a blob of sigma 4 at %v gave %v", double, centre, rows)
 			}
@@ -92,13 +98,13 @@ func TestPlanesAreIndependent(t *testing.T) {
 	var keypoints []float64
 	var descriptors []uint8
 	for plane, values := range slices.Collect(slices.Chunk(array.Values[float32](stack), 150*170)) {
-		alone := find(array.Of(values, 150, 170), nil).RunOn(t, algotest.Queue(t), "device")
+		alone := natively(t, find(array.Of(values, 150, 170), nil))
 		for _, row := range rowsOf(alone[0]) {
 			keypoints = append(append(keypoints, row...), float64(plane))
 		}
 		descriptors = append(descriptors, alone[1].Data...)
 	}
-	got := find(stack, nil).Run(t, "device")
+	got := natively(t, find(stack, nil))
 	if len(keypoints) == 0 || !slices.Equal(got[0].Float64s(), keypoints) || !bytes.Equal(got[1].Data, descriptors) {
 		t.Errorf("the stack gave %v, its planes %d keypoints", got[0].Layout, len(keypoints)/6)
 	}
@@ -107,11 +113,11 @@ func TestPlanesAreIndependent(t *testing.T) {
 // Scaling by a power of two is exact, so the fixed point of the histograms must follow it.
 func TestHistogramsSuitAnyRange(t *testing.T) {
 	picture := camera(200, 300)
-	want := find(picture, nil).Run(t, "device")
+	want := natively(t, find(picture, nil))
 	for _, factor := range []float64{0x1p-12, 0x1p24} {
 		values := array.Values[float32](picture)
 		scaled := drawn(200, 300, func(x, y float64) float64 { return float64(values[int(300*y+x)]) * factor })
-		got := find(scaled, algotest.Params{"contrast": 0.04 * factor}).Run(t, "device")
+		got := natively(t, find(scaled, algotest.Params{"contrast": 0.04 * factor}))
 		if len(want[1].Data) == 0 || !bytes.Equal(got[1].Data, want[1].Data) {
 			t.Errorf("values times %v give other descriptors: %v, want %v", factor, got[1].Layout, want[1].Layout)
 		}
@@ -123,7 +129,8 @@ func TestRunsAndSchedulesGiveOneHash(t *testing.T) {
 	hashes := map[string]bool{}
 	for _, q := range algotest.Queues(t) {
 		for _, schedule := range []map[string]int{nil, {
-			"sift.row_team": 128, "sift.orient_group": 32, "sift.orient_team": 4, "sift.describe_group": 128, "sift.describe_team": 16,
+			"sift.row_team": 128, "sift.search_rows": 6, "sift.search_group": 64, "sift.orient_group": 32, "sift.orient_team": 4,
+			"sift.describe_group": 128, "sift.describe_team": 16, "sift.describe_copies": 2,
 		}} {
 			scope := algotest.Scope(t, q)
 			scope.Override(schedule)

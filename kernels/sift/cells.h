@@ -7,14 +7,15 @@
 
 #if GLOH
 #define LENGTH 272
+#define ROWS 5
 #define COLUMNS 9
 #define DIRECTIONS 16
 #else
 #define LENGTH 128
+#define ROWS 6
 #define COLUMNS 6
 #define DIRECTIONS 8
 #endif
-#define ROWS 6
 #define COLUMN_STEP (DIRECTIONS + 1)
 #define ROW_STEP (COLUMNS * COLUMN_STEP)
 #define BINS (ROWS * ROW_STEP)
@@ -39,17 +40,26 @@ INLINE place circular_place(floatv turns, int bins) {
 }
 
 #if LANES == 1
+// A GPU keeps COPIES of each bin, since neighbouring pixels tend to add to the same one.
 typedef uint box;
+#define BOXES (BINS * COPIES)
 
 INLINE void add_corners(local box *histogram, int bin, int weights[8]) {
+    local box *first = histogram + bin * COPIES + get_local_id(0) % COPIES;
 #pragma unroll
-    for (int corner = 0; corner < 8; corner++) ADD(histogram + bin + CORNER_STEP(corner), weights[corner]);
+    for (int corner = 0; corner < 8; corner++) ADD(first + CORNER_STEP(corner) * COPIES, weights[corner]);
 }
 
-INLINE uint total_of(local const box *histogram, int bin) { return histogram[bin]; }
+INLINE uint total_of(local const box *histogram, int bin) {
+    uint sum = 0;
+#pragma unroll
+    for (int i = 0; i < COPIES; i++) sum += histogram[bin * COPIES + (i + get_local_id(0) / 4) % COPIES];
+    return sum;
+}
 #else
 // A CPU keeps the corners of each box together, and adds to all eight at once.
 typedef uint8 box;
+#define BOXES BINS
 
 INLINE int16 interleaved(int8 a, int8 b) {
     int16 both;

@@ -16,10 +16,12 @@ INLINE floatv locate(frame f, floatv right, float down, place *row, place *colum
     floatv rho = 15 * sqrt(right * right + down * down) / f.radius;
     intv inside = rho < 15;
     floatv rings = rho < 6 ? rho / 6 : rho < 11 ? (rho - 1) / 5 : (rho - 3) / 4;
-    place ring = place_of(inside ? rings : zero);
+    rings = inside ? rings : zero;
+    place ring = place_of(rings);
     // Not ordinary interpolation: the fraction goes to whichever other ring is nearer.
     intv outward = ring.share > 0.5f;
-    *row = (place){outward ? ring.bin + 1 : ring.bin, outward ? ring.share : 1 - ring.share};
+    // Chosen among floats, since Oclgrind takes a true lane for 255 when it is added to an integer.
+    *row = (place){TO_INTS(outward ? rings + 0.5f : rings), outward ? ring.share : 1 - ring.share};
     *column = circular_place(turns_of(v, u), 8);
     return inside ? pm_exp_normal_lanes(rho * (-1 / 7.5f)) : zero;
 #else
@@ -42,9 +44,9 @@ INLINE window narrowed(window w, float slope, float offset) {
 
 INLINE void add_gradients(patch p, frame f, float unit, local box *histogram) {
     window whole = window_of(p, f.radius);
-    EACH_ROW(down, whole) {
+    EACH_ROW(down, whole, TEAM) {
         window w = narrowed(narrowed(whole, f.cosine, -down * f.sine), f.sine, down * f.cosine);
-        EACH_COLUMN(right, w) {
+        EACH_COLUMN(right, w, TEAM) {
             place row, column;
             gradient g = gradient_at(p, w, right, down);
             floatv weight = locate(f, TO_FLOATS(right + LANE_NUMBERS), down, &row, &column) * (sqrt(g.square) * unit);
@@ -71,8 +73,8 @@ kernel void describe(global const real *restrict pyramid, global const octave *o
                      int layers, real sigma, real intensity, global const int *slots, global const float *angles,
                      real first_step, real origin, global real *keypoints, int columns, global uchar *descriptors,
                      global uint *planes) {
-    local box histogram[BINS];
-    local uint steepest;
+    local box histogram[BOXES];
+    local uint furthest;
     local float4 quads[LENGTH / 4];
     local float *values = (local float *)quads;
     size_t keypoint = get_group_id(0);
@@ -89,8 +91,8 @@ kernel void describe(global const real *restrict pyramid, global const octave *o
     int radius = 2.5f * M_SQRT2_F * cell + 0.5f;
     float pixels = GLOH ? radius : cell;
     frame f = {cosine / pixels, sine / pixels, turns, radius};
-    EACH_OF_GROUP(bin, BINS) histogram[bin] = 0;
-    add_gradients(p, f, fixed_point_unit(p, radius, &steepest), histogram);
+    EACH_OF_GROUP(i, BOXES) histogram[i] = 0;
+    add_gradients(p, f, fixed_point_unit(p, radius, &furthest), histogram);
     SYNCHRONIZE();
     EACH_OF_GROUP(i, LENGTH) values[i] = fold(histogram, i);
     SYNCHRONIZE();

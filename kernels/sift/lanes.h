@@ -26,4 +26,5 @@ typedef VECTOR(int) intv;
 #define LANE(values, i) ((const int *)&(values))[i]
 
 #define TO_FLOATS(values) CONCAT(convert_, VECTOR(float))(values)
+#define TO_REALS(values) CONCAT(convert_, VECTOR(REAL))(values)
 #define TO_INTS(values) CONCAT(convert_, VECTOR(int))(values)

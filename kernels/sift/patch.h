@@ -20,8 +20,8 @@ PORTABLE_MATH(_lanes, float, LANES)
 #endif
 
 #define EACH_OF_GROUP(i, count) for (int i = get_local_id(0); i < (count); i += GROUP)
-#define EACH_ROW(down, w) for (int down = w.top + (int)get_local_id(0) / TEAM; down <= w.bottom; down += GROUP / TEAM)
-#define EACH_COLUMN(right, w) for (int right = w.left + (int)get_local_id(0) % TEAM * LANES; right <= w.right; right += TEAM * LANES)
+#define EACH_ROW(down, w, team) for (int down = w.top + (int)get_local_id(0) / team; down <= w.bottom; down += GROUP / team)
+#define EACH_COLUMN(right, w, team) for (int right = w.left + (int)get_local_id(0) % team * LANES; right <= w.right; right += team * LANES)
 
 // A peak has this many slots for angles: neighbouring bins cannot both be maxima.
 #define ANGLE_SLOTS (ANGLE_BINS / 2)
@@ -70,23 +70,31 @@ INLINE gradient gradient_at(patch p, window w, int right, int down) {
 // The direction of (x, y) in turns, from -1/2 to 1/2.
 INLINE floatv turns_of(floatv y, floatv x) { return pm_atan2_lanes(y, x) * (0.5f * M_1_PI_F); }
 
-// Gives the factor from weights to a histogram's fixed point. It follows the window's steepest
-// gradient, so that it suits data of any size: the weights of one bin add up to less than
-// (radius + 1)² such gradients. This is a barrier for the group.
-INLINE float fixed_point_unit(patch p, int radius, local uint *steepest) {
-    if (get_local_id(0) == 0) *steepest = as_uint(FLT_MIN);
+// Gives the factor from weights to a histogram's fixed point. It follows how far the window's finite
+// values stray from the peak's, so that it suits data of any size: no gradient is three times as
+// large, and the weights of one bin add up to less than (radius + 1)² gradients. This is a barrier
+// for the group.
+INLINE float fixed_point_unit(patch p, int radius, local uint *furthest) {
+    if (get_local_id(0) == 0) *furthest = as_uint(0x1p-64f);
     SYNCHRONIZE();
     window w = window_of(p, radius);
-    floatv largest = 0;
-    EACH_ROW(down, w) EACH_COLUMN(right, w) {
-        floatv square = gradient_at(p, w, right, down).square;
-        largest = square > largest ? square : largest;
+    w = (window){w.left - 1, w.right + 1, w.top - 1, w.bottom + 1};
+    const int team = GROUP < 32 ? GROUP : 32;
+    realv largest = 0;
+    EACH_COLUMN(right, w, team) {
+        realv of_column = 0;
+#pragma unroll 4
+        EACH_ROW(down, w, team) {
+            realv gap = fabs(LOAD(p.centre + (long)down * p.width + right) - *p.centre);
+            of_column = (gap > of_column) & (gap < INFINITY) ? gap : of_column;
+        }
+        largest = (of_column > largest) & (TO_REALS(LANE_NUMBERS) <= w.right - right) ? of_column : largest;
     }
     // Floats that are not negative order as their bits do.
-    intv bits = CONCAT(as_, VECTOR(int))(largest);
-    for (int lane = 0; lane < LANES; lane++) RAISE(steepest, (uint)LANE(bits, lane));
+    intv bits = CONCAT(as_, VECTOR(int))(TO_FLOATS(largest * p.intensity));
+    for (int lane = 0; lane < LANES; lane++) RAISE(furthest, (uint)LANE(bits, lane));
     SYNCHRONIZE();
-    return 0x1p31f / ((radius + 1) * (radius + 1) * sqrt(as_float(*steepest)));
+    return 0x1p32f / 3 / ((radius + 1) * (radius + 1) * as_float(*furthest));
 }
 
 // The product is not negative.

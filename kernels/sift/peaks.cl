@@ -137,12 +137,16 @@ kernel void mark_peaks(global const real *restrict pyramid, global const octave 
     }
 }
 
-// `starts` is the exclusive prefix sum of `counts`.
-kernel void list_peaks(global const uint *marks, global const int *counts, global const int *starts, int blocks,
-                       global uint *peaks) {
+// `starts` is the exclusive prefix sum of `counts`. This leaves the marks and counts clear again.
+kernel void list_peaks(global uint *restrict marks, global int *restrict counts, global const int *starts, int blocks,
+                       global uint *restrict peaks) {
     uint block = get_global_id(0);
     if (block >= blocks || counts[block] == 0) return;
+    counts[block] = 0;
     peaks += starts[block];
-    for (uint word = block * (BLOCK / 32); word < (block + 1) * (BLOCK / 32); word++)
-        for (uint bits = marks[word]; bits; bits &= bits - 1) *peaks++ = word * 32 + lowest_bit(bits);
+    for (uint word = block * (BLOCK / 32); word < (block + 1) * (BLOCK / 32); word++) {
+        uint bits = marks[word];
+        if (bits) marks[word] = 0;
+        for (; bits; bits &= bits - 1) *peaks++ = word * 32 + lowest_bit(bits);
+    }
 }
