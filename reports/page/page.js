@@ -1,7 +1,7 @@
 "use strict";
 
 const collator = new Intl.Collator("en", { numeric: true });
-const filterFromRows = 8;
+const filterFromRows = 6;
 
 function compareCells(a, b) {
   const [x, y] = [a, b].map((cell) => Number(cell.dataset.n?.replace("Inf", "Infinity")));

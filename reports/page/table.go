@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"io"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -158,13 +159,15 @@ var latex = strings.NewReplacer(
 	`[`, `{[}`, `]`, `{]}`, `*`, `{*}`, `--`, `-{}-{}`, `×`, `$\times$`, `±`, `$\pm$`,
 )
 
+var minus = regexp.MustCompile(`^-(\d)`)
+
 // WriteLaTeX writes a tabular environment, which needs the booktabs package.
 func (t Table) WriteLaTeX(w io.Writer) error {
 	alignment := ""
 	for _, numbers := range t.widths() {
 		alignment += string("lr"[min(numbers, 1)])
 	}
-	lines := t.aligned(func(text string) string { return latex.Replace(OneLine(text)) })
+	lines := t.aligned(func(text string) string { return minus.ReplaceAllString(latex.Replace(OneLine(text)), "$$-$$$1") })
 	put := func(text string) error { _, err := io.WriteString(w, text+"\n"); return err }
 	return cmp.Or(
 		put(`% Needs \usepackage{booktabs}.`), put(`\begin{tabular}{`+alignment+`}`), put(`\toprule`),

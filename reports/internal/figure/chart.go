@@ -77,7 +77,7 @@ const ColumnInches = 3.4
 
 const (
 	panelGap = 10
-	slant    = math.Pi / 5
+	slant    = math.Pi / 4
 )
 
 func (chart *Chart) width() vg.Length {
@@ -278,7 +278,7 @@ func (chart *Chart) categoryTicks() (ticks []plot.Tick, slanted bool) {
 // numberTicks leaves unlabelled each given tick that would crowd the one before.
 func (chart *Chart) numberTicks(x scale) []plot.Tick {
 	if len(chart.X.Ticks) == 0 {
-		return x.ticks(max(3, int(chart.dataWidth()/50)))
+		return x.ticks(max(4, int(chart.dataWidth()/50)))
 	}
 	var ticks []plot.Tick
 	taken := vg.Length(math.Inf(-1))

@@ -170,11 +170,12 @@ func (t Tile) draw(c draw.Canvas, r vg.Rectangle, title []string) {
 	inside := draw.Canvas{Canvas: c.Canvas, Rectangle: r}
 	for _, ring := range t.Rings {
 		centre := place(ring)
-		line := polygon(centre, max(vg.Length(ring.Radius)*pixel.X, 1.2), 10+min(int(ring.Radius), 14), -ring.Degrees/360)
+		line := polygon(centre, max(vg.Length(ring.Radius)*pixel.X, 1.6), 10+min(int(ring.Radius), 14), -ring.Degrees/360)
 		if line = append(line, line[0]); ring.Radius > 0 {
 			line = append(line, centre)
 		}
-		c.StrokeLines(draw.LineStyle{Color: markColors[0], Width: 0.5}, inside.ClipLinesXY(line)...)
+		c.StrokeLines(draw.LineStyle{Color: color.NRGBA{A: 0x90}, Width: 1.1}, inside.ClipLinesXY(line)...) // for bright ground
+		c.StrokeLines(draw.LineStyle{Color: markColors[0], Width: 0.6}, inside.ClipLinesXY(line)...)
 	}
 	for i, tie := range t.Ties {
 		colour, from, to := markColors[i%len(markColors)], place(tie.From), place(tie.To)

@@ -14,7 +14,7 @@ func firstSignal(a *array.Array) []float64 {
 	if rank := a.Rank(); rank > 1 && a.Shape[rank-1] > 1 {
 		length = a.Shape[rank-1]
 	}
-	return numbers(leading(a, length))
+	return numbers(a.Flat(0, length))
 }
 
 // trace keeps the least and the greatest of each stretch of a long signal, so that no peak is lost.
@@ -53,7 +53,7 @@ func Draws(arrays []Titled) Picture {
 	const bins, most = 64, 1 << 20
 	var panels []figure.Panel
 	for i, a := range arrays {
-		values := leading(a.Array, most).Float64s()
+		values := a.Flat(0, min(most, a.Len())).Float64s()
 		span := barFor("", nil, 0, plane{channels: [][]float64{values}})
 		width := (span.High - span.Low) / bins
 		var counts [bins]float64

@@ -56,6 +56,14 @@ func Samples(context, outputs []Titled, base *Titled) Picture {
 	rows := cutAll(all, nil)
 	bar := barFor(valueName(model), greys, outliers, slices.Concat(rows...)...)
 	views := viewsOf(model.Shape, model.Color)
+	if n := len(context); n > 0 && len(views) == 1 {
+		before, after := barFor(valueName(context[0]), greys, outliers, rows[0][:n]...), barFor(valueName(model), greys, outliers, rows[0][n:]...)
+		// One scale would leave one side without contrast, and a difference would show only the other.
+		if min(before.High-before.Low, after.High-after.Low) < (bar.High-bar.Low)/6 {
+			left, right := strip("", titles(context), rows[0][:n], before, mean), strip("", titles(outputs), rows[0][n:], after, mean)
+			return Picture{figure.Gallery{beside(left, right)}, "The output has a scale of its own."}
+		}
+	}
 	gallery, key := stack(views, titles(all), rows, bar, mean), ""
 	if len(all) > 1 {
 		key = "All are on one scale."

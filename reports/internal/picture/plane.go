@@ -116,12 +116,6 @@ func numbers(a *array.Array) []float64 {
 	return magnitudes
 }
 
-// leading is a view of an array's first elements.
-func leading(a *array.Array, count int) *array.Array {
-	count = min(count, a.Len())
-	return &array.Array{Layout: array.Layout{DType: a.DType, Shape: []int{count}}, Data: a.Data[:count*a.DType.Size()]}
-}
-
 // remade builds a plane of another size, each value from the channel that it replaces.
 func (p plane) remade(width, height int, value func(channel []float64, x, y int) float64) plane {
 	made := plane{width: width, height: height}
@@ -153,8 +147,8 @@ func (p plane) resized(limit int, pool pooling) plane {
 		return p.remade(p.width*zoom, p.height*zoom, func(c []float64, x, y int) float64 { return c[y/zoom*p.width+x/zoom] })
 	}
 	dx, dy := (p.width+limit-1)/limit, (p.height+limit-1)/limit
-	return p.remade(p.width/dx, p.height/dy, func(c []float64, x, y int) float64 {
-		corner := y*dy*p.width + x*dx
+	return p.remade((p.width+dx-1)/dx, (p.height+dy-1)/dy, func(c []float64, x, y int) float64 {
+		corner, dx, dy := y*dy*p.width+x*dx, min(dx, p.width-x*dx), min(dy, p.height-y*dy)
 		sum, peak := 0.0, 0.0
 		for row := range dy {
 			for _, value := range c[corner+row*p.width:][:dx] {

@@ -228,7 +228,7 @@ func (c contest) finding() page.Finding {
 	for _, ranking := range rounds {
 		sentences = append(sentences, c.verdict(ranking))
 	}
-	return page.Finding{Topic: "Best " + c.metric.Title, Text: strings.Join(sentences, " ")}
+	return page.Finding{Topic: "Best " + c.metric.Title, Text: strings.Join(sentences, "\n")}
 }
 
 // tally reads like "soft leads in 4 of 6 settings and blur in 2."

@@ -48,7 +48,8 @@ func (t *teller) metricPlots(step store.Step, rows frame.Rows) {
 		}
 		// Where the step sweeps nothing itself, a figure that compares steps has said it all.
 		isTold := t.shown[view(step.Name, store.Plot{Y: plot.Y})] && !strings.HasPrefix(plot.X, step.Name+".")
-		if plot.X != "" && !isTold && (isError || !chart.Alike(rows.Numbers(metric.Name))) {
+		isVaried := len(rows.Split(axes...)) > 2 && !chart.Alike(rows.Numbers(metric.Name))
+		if plot.X != "" && !isTold && (isError || isVaried) {
 			t.suggest(rows, plot, step.Name, metric.Name)
 		}
 	}

@@ -135,7 +135,7 @@ func measureCell(column string, s frame.Summary) page.Cell {
 		if s.Spread() == 0 || s.Center == 0 {
 			return s.Cell(frame.Round(s.Center, 3))
 		}
-		return s.Cell(fmt.Sprintf("%s ± %2.0f%%", frame.Round(s.Center, 3), math.Ceil(100*s.Spread()/s.Center)))
+		return s.Cell(fmt.Sprintf("%s ± %2.0f%%", frame.Round(s.Center, 3), math.Ceil(100*s.Spread()/s.Center-1e-9)))
 	case "copy_share":
 		return point.Cell(frame.Round(s.Center, 2) + "%")
 	case "speedup":
