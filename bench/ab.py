@@ -14,13 +14,17 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from markdown import table
+
 # Every iteration of the naive variant costs the same, so 13 for 10 plants 30%.
 SPEC = """
 timing.samples = 5
 dataset.noise = {{ generate = "uniform", shape = [{side}, {side}] }}
 step.diffuse = {{ algorithm = "diffusion", variants = ["naive"], iterations = {iterations} }}
-step.blur = {{ algorithm = "gaussian", sigma = 4 }}
+step.unchanged = {{ algorithm = "diffusion", variants = ["naive"], iterations = 5 }}
 """
+
+VERDICTS = ["slower", "faster", "inconclusive", "same"]
 
 Race = dict[str, Any]
 
@@ -34,21 +38,20 @@ def race(exp: str, device: str, sides: list[str]) -> Race:
     return result
 
 
-def row(name: str, races: list[Race], seconds: float) -> str:
+def row(name: str, races: list[Race], seconds: float) -> list[str]:
     """A race counts by the worst of its cases' verdicts."""
-    order = ["slower", "faster", "inconclusive", "same"]
-    verdicts = Counter(min(result["counts"], key=order.index) for result in races)
+    verdicts = Counter(min(result["counts"], key=VERDICTS.index) for result in races)
     change = statistics.median(result["cases"][0]["ratio"] for result in races) - 1
     rounds = statistics.median(result["rounds"] for result in races)
-    cells = [name, len(races), *(verdicts[verdict] for verdict in order), f"{change:+.1%}", f"{rounds:g}", f"{seconds / len(races):.1f}"]
-    return "| " + " | ".join(map(str, cells)) + " |"
+    counts = [str(verdicts[verdict]) for verdict in VERDICTS]
+    return [name, str(len(races)), *counts, f"{change:+.1%}", f"{rounds:g}", f"{seconds / len(races):.1f}"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--exp", default=str(Path(__file__).resolve().parent.parent / "bin" / "exp"))
     parser.add_argument("--device", default="auto")
-    parser.add_argument("--side", type=int, default=256, help="of the picture; a GPU needs a few thousand")
+    parser.add_argument("--side", type=int, default=128, help="of the picture; a GPU needs a few thousand")
     args = parser.parse_args()
     rows = []
     with tempfile.TemporaryDirectory() as folder:
@@ -63,9 +66,7 @@ def main() -> None:
             races = [race(args.exp, args.device, sides) for _ in range(count)]
             rows.append(row(name, races, time.monotonic() - start))
     print(f"Races of two cases on {races[0]['cases'][0]['device']}.\n")
-    print("| race | tries | slower | faster | inconclusive | same | median change | median rounds | seconds a race |")
-    print("|---|" + "--:|" * 8)
-    print("\n".join(rows))
+    print(table(["race", "tries", *VERDICTS, "median change", "median rounds", "seconds a race"], rows), end="")
 
 
 if __name__ == "__main__":

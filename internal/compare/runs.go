@@ -14,6 +14,7 @@ import (
 // if there is none, from every other. A step's check is the second run's, or else the first's.
 func Runs(first, second *store.Results, selection Selection) *Report {
 	r := NewReport(second, string(first.Folder), string(second.Folder))
+	r.labels = Labels(slices.Concat(first.Cases, second.Cases))
 	for _, step := range first.Spec.Steps {
 		r.checks[step.Name] = cmp.Or(r.checks[step.Name], step.Check)
 	}
@@ -34,10 +35,9 @@ func Runs(first, second *store.Results, selection Selection) *Report {
 			}
 		}
 	}
-	labels := Labels(first.Cases)
 	for _, want := range selection.Of(first) {
 		if actual[want.ID] == nil {
-			r.Add(want.Case, labels[want.ID], Finding{Verdict: Removed, Text: "only " + r.Expected + " has this case"})
+			r.Add(want.Case, "", Finding{Verdict: Removed, Text: "only " + r.Expected + " has this case"})
 		}
 	}
 	r.Changes = changes(first, second)
