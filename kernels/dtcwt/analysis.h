@@ -28,7 +28,8 @@ INLINE void read_window(const LINE_SPACE real *line, lanes *window) {
 #endif
     }
 #else
-    UNROLLED for (int k = 0; k < WINDOW; k += STEP_IN) read_blocks(line + k, STEP_IN, window + k);
+    // A CPU has dealt each line out into STEP_IN parts, one for each sample of a block.
+    UNROLLED for (int k = 0; k < WINDOW; k++) window[k] = LOAD_LANES(line + k % STEP_IN * (PITCH / STEP_IN) + k / STEP_IN);
 #endif
 }
 

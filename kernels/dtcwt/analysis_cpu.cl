@@ -9,7 +9,7 @@
 
 #define LINE_SPACE private
 #define MARGIN WHOLE_VECTORS(REACH + 1)
-#define PITCH (STEP_IN * WIDTH + 2 * MARGIN)
+#define PITCH (STEP_IN * (WIDTH + LANES) + 2 * MARGIN)
 #include "analysis.h"
 
 INLINE real4 quarter(lanes v, int i) { return i == 0 ? v.lo.lo : i == 1 ? v.lo.hi : i == 2 ? v.hi.lo : v.hi.hi; }
@@ -32,9 +32,9 @@ kernel void analyse(global const real *restrict low_z, global const real *restri
 
     // A line begins at the column origin, and the tile's windows span the columns from begin to end.
     int origin = STEP_IN * first_x - MARGIN, begin = STEP_IN * first_x - REACH - x.lead, end = begin + STEP_IN * count + 2 * REACH;
-    real lines[LINES * PITCH] VECTOR_ALIGNED, lows[2 * LAYERS][2 * WIDTH] VECTOR_ALIGNED;
+    real lines[LINES * PITCH] VECTOR_ALIGNED, dealt[LINES * PITCH] VECTOR_ALIGNED, lows[2 * LAYERS][2 * WIDTH] VECTOR_ALIGNED;
     real4 words[WIDTH * WORDS] VECTOR_ALIGNED;
-    ROLLED for (int line = 0; line < LINES; line++) clear(lines + line * PITCH, STEP_IN * WHOLE_VECTORS(count) + 2 * MARGIN);
+    ROLLED for (int line = 0; line < LINES; line++) clear(lines + line * PITCH, STEP_IN * (WHOLE_VECTORS(count) + LANES) + 2 * MARGIN);
     int2 repeats[2 * REACH + 4]; // the places beyond an edge, and those that they repeat
     int repeat_count = 0;
     ROLLED for (int column = begin; column < end; column++) {
@@ -58,10 +58,16 @@ kernel void analyse(global const real *restrict low_z, global const real *restri
         }
         ROLLED for (int i = 0; i < repeat_count; i++)
             UNROLLED for (int line = 0; line < LINES; line++) lines[line * PITCH + repeats[i].x] = lines[line * PITCH + repeats[i].y];
+        for (int i = 0; i < WHOLE_VECTORS(count) + 2 * REACH / STEP_IN; i += LANES)
+            ROLLED for (int line = 0; line < LINES; line++) {
+                lanes block[STEP_IN];
+                read_blocks(lines + line * PITCH + (begin - origin) + STEP_IN * i, STEP_IN, block);
+                UNROLLED for (int k = 0; k < STEP_IN; k++) STORE_LANES(dealt + line * PITCH + k * (PITCH / STEP_IN) + i, block[k]);
+            }
 
         for (int i = 0; i < count; i += LANES) {
             lanes quads[LAYERS][4], subbands[SUBBANDS][2];
-            analyse_block(lines + (begin - origin) + STEP_IN * i, quads, subbands);
+            analyse_block(dealt + i, quads, subbands);
             UNROLLED for (int row = 0; row < 2 * LAYERS; row++) write_blocks(quads[row / 2] + row % 2 * 2, 2, lows[row] + 2 * i);
             write_subbands(subbands, words + i * WORDS);
         }

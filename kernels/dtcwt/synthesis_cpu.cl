@@ -53,7 +53,7 @@ typedef lanes Ring[WINDOW][BANDS][STEP_OUT];
 // Writes the STEP_OUT rows of LANES blocks, whose window begins at a place in the ring.
 INLINE void filter_columns(Ring ring, int oldest, real rows[STEP_OUT][STEP_OUT * WIDTH], int at) {
     lanes blocks[STEP_OUT][STEP_OUT];
-    UNROLLED for (int column = 0; column < STEP_OUT; column++) {
+    ROLLED for (int column = 0; column < STEP_OUT; column++) {
         lanes windows[BANDS][WINDOW];
         UNROLLED for (int k = 0; k < WINDOW; k++) {
             int slot = oldest + k / 2 * 2;
