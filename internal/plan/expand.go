@@ -53,6 +53,9 @@ func Expand(s *spec.Spec, onHost bool) (*Plan, error) {
 			e.warn(fmt.Sprintf("nothing uses the variable %s; write { var = %[1]q } where its value belongs", variable.Name))
 		}
 	}
+	for _, n := range slices.Concat(e.plan.Items, e.plan.Cases) {
+		n.coordinates = nil // only joins need them
+	}
 	return e.plan, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"sync"
 
@@ -196,6 +197,9 @@ func (j *Job) RunTasks(ctx context.Context, progress Progress) error {
 		for i, tasks := range target.shares() {
 			supervisors = append(supervisors, &supervisor{job: j, target: target, unit: target.Units[i], tasks: tasks, progress: progress, stop: stop})
 		}
+	}
+	if len(supervisors) > 0 {
+		debug.FreeOSMemory() // planning leaves much garbage, and supervising too little to have it collected
 	}
 	crew := ""
 	if len(supervisors) > 1 {

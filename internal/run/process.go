@@ -2,7 +2,6 @@ package run
 
 import (
 	"bufio"
-	"encoding/json"
 	"os"
 	"os/exec"
 	"regexp"
@@ -21,7 +20,7 @@ type process struct {
 	kill   func()
 }
 
-func startWorker(order worker.Order, printed func(line string)) (*process, error) {
+func startWorker(order worker.Order, tasks []*worker.Task, printed func(line string)) (*process, error) {
 	executable, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -46,7 +45,7 @@ func startWorker(order worker.Order, printed func(line string)) (*process, error
 		_ = p.command.Wait() // lastWords tells how
 	})
 	// A worker that dies before it has read its order shows as one that crashed.
-	go func() { _ = json.NewEncoder(stdin).Encode(order) }()
+	go func() { _ = order.Write(stdin, tasks) }()
 	go func() {
 		defer close(p.events)
 		for lines := bufio.NewReader(stdout); ; {

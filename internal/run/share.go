@@ -68,18 +68,15 @@ func deal(groups [][]store.Case, count int) (hands map[string]int, used int) {
 }
 
 // shares splits a target's tasks among its units, keeping their order.
-func (t *Target) shares() [][]worker.Task {
-	if len(t.Units) == 1 && len(t.Tasks) > 0 {
-		return [][]worker.Task{t.Tasks}
-	}
+func (t *Target) shares() [][]*worker.Task {
 	cases := make([]store.Case, len(t.Tasks))
 	for i, task := range t.Tasks {
 		cases[i] = task.Case
 	}
 	hands, used := deal(store.Groups(cases), len(t.Units))
-	shares := make([][]worker.Task, used)
-	for _, task := range t.Tasks {
-		shares[hands[task.Case.ID]] = append(shares[hands[task.Case.ID]], task)
+	shares := make([][]*worker.Task, used)
+	for i, task := range t.Tasks {
+		shares[hands[task.Case.ID]] = append(shares[hands[task.Case.ID]], &t.Tasks[i])
 	}
 	return shares
 }

@@ -19,15 +19,15 @@ type supervisor struct {
 	job        *Job
 	target     *Target
 	unit, crew string
-	tasks      []worker.Task
+	tasks      []*worker.Task
 	progress   Progress
 	stop       context.CancelCauseFunc
 
-	unfinished map[string]worker.Task
+	unfinished map[string]*worker.Task
 }
 
 func (s *supervisor) run(ctx context.Context) error {
-	s.unfinished = map[string]worker.Task{}
+	s.unfinished = map[string]*worker.Task{}
 	for _, task := range s.tasks {
 		s.unfinished[task.Case.ID] = task
 	}
@@ -48,7 +48,6 @@ func (s *supervisor) order() worker.Order {
 	order := worker.Order{
 		Source: s.job.Manifest.Spec.Source, Folder: s.job.Folder, Device: s.target.Device.Name, Unit: s.unit, Crew: s.crew,
 		Untimed: s.job.Untimed, Saving: s.job.Saving, ItemCopies: map[string]string{},
-		Tasks: slices.DeleteFunc(slices.Clone(s.tasks), func(task worker.Task) bool { return !s.isUnfinished(task.Case.ID) }),
 	}
 	for _, item := range s.job.Manifest.Items {
 		if item.Path != "" {
@@ -61,7 +60,8 @@ func (s *supervisor) order() worker.Order {
 // runWorker follows one worker to its end. A crash or a timeout fails the case that was running.
 // Waiting for a turn does not count towards a timeout.
 func (s *supervisor) runWorker(ctx context.Context) error {
-	p, err := startWorker(s.order(), s.progress.Printed)
+	tasks := slices.DeleteFunc(slices.Clone(s.tasks), func(task *worker.Task) bool { return !s.isUnfinished(task.Case.ID) })
+	p, err := startWorker(s.order(), tasks, s.progress.Printed)
 	if err != nil {
 		return err
 	}
@@ -121,7 +121,7 @@ func (s *supervisor) fail(c store.Case, reason string) error {
 }
 
 func (s *supervisor) finished(id string, status store.Status, reason string) {
-	s.progress.Finished(s.unfinished[id], status, reason)
+	s.progress.Finished(*s.unfinished[id], status, reason)
 	delete(s.unfinished, id)
 	if status == store.Failed && s.job.FailFast {
 		s.stop(errFailFast)

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -123,6 +124,12 @@ func (w *worker) executeOnDevice(x *execution, name string, timed bool) error {
 	x.scope = q.NewScope()
 	for _, output := range x.device {
 		x.scope.Keep(output)
+	}
+	if x.bytes() >= largeBytes { // the last case's outputs make room for these
+		if err := w.finisher.awaitStarted(); err != nil {
+			return err
+		}
+		debug.FreeOSMemory()
 	}
 	start = time.Now()
 	x.host, err = q.DownloadAll(x.device)

@@ -3,7 +3,9 @@
 package worker
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -27,8 +29,33 @@ type Order struct {
 	Saving  Saving
 	// ItemCopies says where to keep a copy of an item, by its id.
 	ItemCopies map[string]string
-	// Tasks come in the order in which they are to run.
-	Tasks []Task
+	// Cases has the ids of the tasks, in the order in which they are to run.
+	Cases []string
+}
+
+// Write sends the order and then its tasks, a line each, so that neither side holds a long list whole.
+func (o Order) Write(w io.Writer, tasks []*Task) error {
+	for _, task := range tasks {
+		o.Cases = append(o.Cases, task.Case.ID)
+	}
+	buffered := bufio.NewWriter(w)
+	encoder := json.NewEncoder(buffered)
+	err := encoder.Encode(o)
+	for _, task := range tasks {
+		err = cmp.Or(err, encoder.Encode(task))
+	}
+	return cmp.Or(err, buffered.Flush())
+}
+
+// readOrder leaves the tasks as text, which takes less room, until each is due.
+func readOrder(r *bufio.Reader) (order Order, tasks [][]byte, err error) {
+	line, err := r.ReadBytes('\n')
+	err = cmp.Or(err, json.Unmarshal(line, &order))
+	for err == nil && len(tasks) < len(order.Cases) {
+		line, err = r.ReadBytes('\n')
+		tasks = append(tasks, line)
+	}
+	return order, tasks, err
 }
 
 // Saving says which arrays are written.

@@ -1,10 +1,12 @@
 package worker
 
 import (
+	"bufio"
 	"encoding/json"
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 
 	"github.com/clexp/clexp/clrt"
 	"github.com/clexp/clexp/internal/machine"
@@ -34,27 +36,33 @@ type worker struct {
 // Serve carries out the order on in. It ends the process when in closes, so that no worker
 // outlives the exp that started it, however that ends.
 func Serve(in io.Reader, events io.Writer) error {
-	w := &worker{events: events, held: map[*plan.Node]*result{}}
-	if err := json.NewDecoder(in).Decode(&w.Order); err != nil {
+	order, tasks, err := readOrder(bufio.NewReader(in))
+	if err != nil {
 		return fmt.Errorf("a worker is started by `exp run`: %w", err)
 	}
+	w := &worker{Order: order, events: events, held: map[*plan.Node]*result{}}
 	go func() {
 		_, _ = io.Copy(io.Discard, in)
 		os.Exit(1)
 	}()
-	if err := w.serve(); err != nil {
+	if err := w.serve(tasks); err != nil {
 		Event{Fatal: err.Error()}.write(events)
 	}
 	return nil
 }
 
-func (w *worker) serve() error {
+func (w *worker) serve(tasks [][]byte) error {
 	nodes, err := w.setUp()
 	if err != nil {
 		return err
 	}
 	w.lastUse = lastUses(nodes)
-	for i, task := range w.Tasks {
+	for i := range tasks {
+		var task Task
+		if err := json.Unmarshal(tasks[i], &task); err != nil {
+			return err
+		}
+		tasks[i] = nil
 		Event{Started: task.Case.ID}.write(w.events)
 		if err := w.runTask(nodes[i], task); err != nil {
 			return err
@@ -94,12 +102,13 @@ func (w *worker) setUp() ([]*plan.Node, error) {
 	for _, n := range w.plan.Cases {
 		byID[n.ID] = n
 	}
-	nodes := make([]*plan.Node, len(w.Tasks))
-	for i, task := range w.Tasks {
-		if nodes[i] = byID[task.Case.ID]; nodes[i] == nil {
+	nodes := make([]*plan.Node, len(w.Cases))
+	for i, id := range w.Cases {
+		if nodes[i] = byID[id]; nodes[i] == nil {
 			return nil, fmt.Errorf("the files of %s changed while it ran; run it again", w.Source.File)
 		}
 	}
+	debug.FreeOSMemory() // of expanding the spec
 	return nodes, w.recordEnvironment()
 }
 
