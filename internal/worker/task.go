@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/clexp/clexp/algorithms"
@@ -25,6 +27,9 @@ func (w *worker) runTask(n *plan.Node, task Task) error {
 	worked, err := w.turns.Work()
 	if err != nil {
 		return err
+	}
+	if slices.ContainsFunc(append(n.Needs(), n), isLarge) {
+		defer debug.SetGCPercent(debug.SetGCPercent(10)) // by default, garbage may grow as large as the arrays
 	}
 	start := time.Now()
 	record, outputs, err := w.update(n, task)
@@ -49,6 +54,8 @@ func (w *worker) runTask(n *plan.Node, task Task) error {
 	tiny := record.Status == store.OK && bytes <= tinyBytes && time.Since(start) < tinyTime
 	return w.finisher.add(func() error { return w.finish(record, outputs, save) }, tiny, worked)
 }
+
+func isLarge(n *plan.Node) bool { return (&result{signature: n.Signature}).bytes() >= largeBytes }
 
 func statusOf(err error) store.Status {
 	if _, missing := errors.AsType[*missingError](err); missing {

@@ -26,6 +26,8 @@ type scene struct {
 	links     []page.Link
 	// unsaved is a step whose picture was wanted to draw on.
 	unsaved string
+	// thinned is a sentence for the caption, if the pictures were.
+	thinned string
 }
 
 func (t *teller) pictures(rows frame.Rows) {
@@ -50,7 +52,7 @@ func (t *teller) pictures(rows frame.Rows) {
 			caption += " (" + label + ")"
 		}
 		part := Part{Name: t.name("plots", shown[0].Step, "output"), Drawing: drawn.Drawing}
-		t.figure(part, strings.TrimSpace(caption+". "+drawn.Key), s.links)
+		t.figure(part, strings.TrimSpace(caption+". "+drawn.Key)+s.thinned, s.links)
 	}
 }
 
@@ -69,7 +71,7 @@ func (t *teller) lineUp(c contest) {
 	slices.Reverse(ranking)
 	s := &scene{teller: t}
 	first := ranking[0].rows[0]
-	truth := s.linked(first, first.Against)
+	truth := s.thin(s.linked(first, first.Against))
 	if truth == nil {
 		return
 	}
@@ -77,7 +79,7 @@ func (t *teller) lineUp(c contest) {
 	for _, e := range ranking[max(0, len(ranking)-mostMethods):] {
 		row := e.rows[0]
 		if a := s.output(row, ""); a != nil && row.Signature().Arrays[0].Kind == algorithms.Samples {
-			pictures = append(pictures, picture.Titled{Title: c.name(e) + ", " + score(row, c.metric), Array: a, Color: row.Color})
+			pictures = append(pictures, *s.thin(&picture.Titled{Title: c.name(e) + ", " + score(row, c.metric), Array: a, Color: row.Color}))
 		}
 	}
 	if drawn := picture.Comparison(pictures); drawn.Drawing != nil && len(pictures) > 2 {
@@ -85,7 +87,7 @@ func (t *teller) lineUp(c contest) {
 		if label := first.Label(append(slices.Clone(c.conditions), "seed")...); label != "" {
 			caption += " (" + label + ")"
 		}
-		t.figure(Part{Name: t.name("plots", "methods"), Drawing: drawn.Drawing}, caption+". "+drawn.Key, s.links)
+		t.figure(Part{Name: t.name("plots", "methods"), Drawing: drawn.Drawing}, caption+". "+drawn.Key+s.thinned, s.links)
 	}
 }
 
@@ -127,7 +129,10 @@ func (s *scene) draw() picture.Picture {
 
 func (s *scene) samples(outputs []picture.Titled) picture.Picture {
 	first := s.rows[0]
-	input, against := s.linked(first, first.Input), s.linked(first, first.Against)
+	for i := range outputs {
+		s.thin(&outputs[i])
+	}
+	input, against := s.thin(s.linked(first, first.Input)), s.thin(s.linked(first, first.Against))
 	var context []picture.Titled
 	if against != nil && (input == nil || against.Title != input.Title) && len(outputs) < 4 {
 		context = append(context, *against)
