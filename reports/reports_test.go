@@ -107,7 +107,7 @@ func TestDevicesAgreeInAMatrix(t *testing.T) {
 		}
 	}
 	s.write()
-	s.expect("report.html", "Every device gave the same bytes, in 4 cases")
+	s.expect("report.html", "The bytes are the same in each of 4 cases")
 
 	odd := s.Cases[9]
 	odd.Outputs["out"] = store.Output{SHA256: "another"}
@@ -221,9 +221,27 @@ func TestTenThousandCasesMakeASmallPage(t *testing.T) {
 }
 
 func BenchmarkTenThousandCases(b *testing.B) {
-	s := tenThousand(b)
-	for b.Loop() {
-		_, err := Rewrite(s.Results)
-		s.check(err)
+	for name, vary := range map[string]func(i int, r *store.Record){
+		"settings": func(int, *store.Record) {},
+		"seeds":    func(i int, r *store.Record) { r.Columns, r.Seed = nil, new(uint64(i%5000)) },
+		"files": func(i int, r *store.Record) {
+			r.Columns, r.Dataset, r.Variant = map[string]any{"blur.sigma": float64(i % 2)}, fmt.Sprint("scans/", i%5000/2), "tiled"
+			if i >= 5000 {
+				r.Step, r.Columns, r.Seed = "rival", nil, new(uint64(i%2))
+			}
+		},
+	} {
+		b.Run(name, func(b *testing.B) {
+			s := tenThousand(b)
+			s.step("rival", psnr)
+			s.Spec.Plots = []store.Plot{{Name: "levels", X: "blur.sigma", Y: "psnr", By: []string{"step"}}}
+			for i, record := range s.Cases {
+				vary(i, record)
+			}
+			for b.Loop() {
+				_, err := Rewrite(s.Results)
+				s.check(err)
+			}
+		})
 	}
 }

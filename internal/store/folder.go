@@ -56,6 +56,9 @@ func (f Folder) Claimable() error {
 // Begin writes the manifest and the frozen spec.
 func (f Folder) Begin(manifest *Manifest) error {
 	removePartials(string(f))
+	if err := f.keepEditedSpec(manifest.Spec.Source.Text); err != nil {
+		return err
+	}
 	if err := WriteJSON(f.Path(manifestFile), manifest); err != nil {
 		return err
 	}
@@ -63,6 +66,18 @@ func (f Folder) Begin(manifest *Manifest) error {
 		_, err := io.WriteString(w, manifest.Spec.Source.Text)
 		return err
 	})
+}
+
+// keepEditedSpec renames a frozen spec that is neither the last run's nor the next one's.
+func (f Folder) keepEditedSpec(next string) error {
+	text, err := os.ReadFile(f.Path(FrozenSpec))
+	if err != nil || string(text) == next {
+		return nil
+	}
+	if last, err := f.Manifest(); err == nil && string(text) == last.Spec.Source.Text {
+		return nil
+	}
+	return os.Rename(f.Path(FrozenSpec), f.Path("spec.edited-"+Digest(text)[:6]+".toml"))
 }
 
 // FrozenSpec is the copy of the spec inside a folder.

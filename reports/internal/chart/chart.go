@@ -83,12 +83,15 @@ func (b *builder) levels(rows frame.Rows) frame.Rows {
 	if !slices.Contains(b.By, "step") || b.xMeasured || b.hasCategories() || b.Kind == "scatter" {
 		return nil
 	}
+	datasets := map[string]bool{}
+	for _, row := range b.rows {
+		datasets[row.Dataset] = true
+	}
 	var levels frame.Rows
-	for _, same := range rows.Split("step", "dataset") {
-		first := same[0]
-		isRival := len(b.rows.Like(first, "dataset")) > 0 && !(b.y.Timed && b.rows.FedBy(first.Step))
-		if isRival && len(same.Having(b.X)) == 0 && !slices.ContainsFunc(b.Facet, func(column string) bool { return first.Get(column).Missing() }) {
-			levels = append(levels, same...)
+	for _, step := range rows.Split("step") {
+		lacksPanel := slices.ContainsFunc(b.Facet, func(column string) bool { return step[0].Get(column).Missing() })
+		if len(step.Having(b.X)) == 0 && !lacksPanel && !(b.y.Timed && b.rows.FedBy(step[0].Step)) {
+			levels = append(levels, step.Filter(func(r *frame.Row) bool { return datasets[r.Dataset] })...)
 		}
 	}
 	return levels

@@ -113,6 +113,12 @@ func (m marks) Plot(c draw.Canvas, p *plot.Plot) {
 			c.StrokeLine2(gridLine, c.Min.X, y(tick.Value), c.Max.X, y(tick.Value))
 		}
 	}
+	if m.y.hasZero {
+		axisBreak(c, vg.Point{X: c.Min.X, Y: y(m.y.gap())})
+	}
+	if m.x.hasZero {
+		axisBreak(c, vg.Point{X: x(m.x.gap()), Y: c.Min.Y})
+	}
 	for _, rule := range m.panel.Rules {
 		c.StrokeLine2(ruleLine, c.Min.X, height(rule), c.Max.X, height(rule))
 	}
@@ -158,6 +164,13 @@ func (m marks) Plot(c draw.Canvas, p *plot.Plot) {
 		}
 	}
 	labelDots(c, dots)
+}
+
+// axisBreak is two strokes across an axis.
+func axisBreak(c draw.Canvas, at vg.Point) {
+	for _, side := range []vg.Length{-1, 1} {
+		c.StrokeLine2(draw.LineStyle{Color: ink, Width: 0.6}, at.X-2.5-side, at.Y-2.5+side, at.X+2.5-side, at.Y+2.5+side)
+	}
 }
 
 // curve shows intervals as whiskers, or as a band where those would crowd.

@@ -49,6 +49,9 @@ func newScale(values, ends []float64, log, fromZero bool) scale {
 	return s
 }
 
+// gap is where the axis breaks between zero and the rest.
+func (s scale) gap() float64 { return s.zero + 0.07*(s.max-s.min) }
+
 func (s scale) place(value float64) float64 {
 	switch {
 	case !s.log:

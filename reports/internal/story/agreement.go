@@ -12,7 +12,8 @@ import (
 
 // repeats has the rows of each case that finished on several devices.
 func repeats(f *frame.Frame) []frame.Rows {
-	return slices.DeleteFunc(byID(finished(f)), func(same frame.Rows) bool { return len(same) < 2 })
+	byID := finished(f).SplitFunc(func(r *frame.Row) string { return r.ID })
+	return slices.DeleteFunc(byID, func(same frame.Rows) bool { return len(same) < 2 })
 }
 
 func sameBytes(rows ...*frame.Row) bool {
@@ -46,7 +47,7 @@ func agreement(f *frame.Frame) page.List {
 		return page.List{{Topic: "Devices", Text: fmt.Sprintf("Of %s run on several devices, %d gave the same bytes. The other %d are not bit-reproducible: "+
 			"they use host arithmetic, or a device that rounds otherwise.", compared, len(cases)-excused, excused)}}
 	default:
-		return page.List{{Topic: "Devices agree", Text: fmt.Sprintf("Every device gave the same bytes, in %s.", compared)}}
+		return page.List{{Topic: "Devices agree", Text: fmt.Sprintf("The bytes are the same in each of %s run on several devices.", compared)}}
 	}
 }
 

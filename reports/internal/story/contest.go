@@ -70,7 +70,7 @@ func newContest(f *frame.Frame, metric frame.Measure, rows frame.Rows) contest {
 		}
 	}
 	c.conditions = rows.Telling([]string{"step"}, shared)
-	if slices.Contains(c.conditions, "device") && devicesAlike(rows, metric.Name) {
+	if slices.Contains(c.conditions, "device") && devicesAlike(f, rows, metric.Name) {
 		c.rows, c.conditions = rows.Like(rows[0], "device"), frame.Without(c.conditions, "device")
 	}
 	c.methods = []string{"step"}
@@ -87,13 +87,13 @@ func newContest(f *frame.Frame, metric frame.Measure, rows frame.Rows) contest {
 	return c
 }
 
-func devicesAlike(rows frame.Rows, metric string) bool {
+// devicesAlike looks past variants, since the host has other ones.
+func devicesAlike(f *frame.Frame, rows frame.Rows, metric string) bool {
 	devices := len(rows.Split("device"))
-	return !slices.ContainsFunc(byID(rows), func(same frame.Rows) bool { return len(same) < devices || !chart.Alike(same.Numbers(metric)) })
-}
-
-func byID(rows frame.Rows) []frame.Rows {
-	return rows.SplitFunc(func(r *frame.Row) string { return r.ID })
+	settings := slices.DeleteFunc(slices.Concat([]string{"step", "dataset", "seed"}, f.Settings), isVariant)
+	return !slices.ContainsFunc(rows.Split(settings...), func(same frame.Rows) bool {
+		return len(same.Split("device")) < devices || !chart.Alike(same.Numbers(metric))
+	})
 }
 
 func (c contest) rank(rows frame.Rows) []entrant {

@@ -29,6 +29,10 @@ func isVariant(column string) bool {
 }
 
 func (t *teller) metricPlots(step store.Step, rows frame.Rows) {
+	isError := step.Against == algorithms.ReferenceVariant
+	if rows = rows.Filter(func(r *frame.Row) bool { return !isError || r.Variant != step.Against }); len(rows) == 0 {
+		return
+	}
 	axes := t.Axes(rows)
 	plot := store.Plot{X: widestSweep(rows, axes)}
 	if plot.X == "" {
@@ -37,7 +41,6 @@ func (t *teller) metricPlots(step store.Step, rows frame.Rows) {
 			plot.X = settings[len(settings)-1]
 		}
 	}
-	isError := step.Against == algorithms.ReferenceVariant
 	if isError && plot.X == "" && rows.Varies("variant") {
 		plot.X = "variant"
 	}
@@ -90,8 +93,11 @@ func (t *teller) timePlots(rows frame.Rows) {
 	if others := frame.Without(t.Axes(rows), "variant", "device"); len(others) > 0 {
 		plot.X = others[len(others)-1]
 	}
-	if rows.Varies("variant") {
+	if len(rows.Split("device", "variant")) > len(rows.Split("device")) {
 		t.suggest(rows, plot, step, "variants")
+	} else if rows.Varies("device") {
+		plot.X, plot.Y, plot.Kind, plot.By = "device", "kernel_ms", "", nil
+		t.suggest(rows, plot, step, "devices")
 	}
 }
 

@@ -38,17 +38,15 @@ func speeds(f *frame.Frame) page.List {
 func pursuit(f *frame.Frame, rows frame.Rows) string {
 	axes := f.Axes(rows)
 	var ratios []float64
-	var best *frame.Row
-	for _, setting := range rows.Split(axes...) {
+	settings := rows.Split(axes...)
+	for _, setting := range settings {
 		row, leader := setting[0], f.Linked(setting[0], setting[0].Against)
 		if leader == nil || leader.Timing == nil || leader.Timing.KernelMS == 0 || row.Input == nil || leader.Input == nil || *leader.Input != *row.Input {
 			return ""
 		}
-		ratio := setting.Summarize("kernel_ms").Center / leader.Timing.KernelMS
-		if ratios = append(ratios, ratio); ratio == slices.Min(ratios) {
-			best = row
-		}
+		ratios = append(ratios, setting.Summarize("kernel_ms").Center/leader.Timing.KernelMS)
 	}
+	best := settings[slices.Index(ratios, slices.Min(ratios))][0]
 	text := fmt.Sprintf("%s takes %s the time of %s", best.Step, factors(ratios), f.Linked(best, best.Against).Step)
 	if len(ratios) > 1 {
 		text += ", and does best with " + best.Label(axes...)

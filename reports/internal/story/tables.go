@@ -79,7 +79,7 @@ func stepTable(f *frame.Frame, rows frame.Rows, times []page.Column, limit int) 
 		}
 	}
 	for _, column := range times {
-		if len(rows.Numbers(column.Name)) > 0 && (column.Name != "speedup" || rows.Varies("variant")) {
+		if len(rows.Numbers(column.Name)) > 0 && (column.Name != "speedup" || slices.Contains(axes, "variant")) {
 			table.Columns = append(table.Columns, column)
 		}
 	}
