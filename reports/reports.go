@@ -21,8 +21,6 @@ import (
 	"github.com/clexp/clexp/reports/page"
 )
 
-const timingsFile = "timings.md"
-
 // Write writes results.csv, timings.md, plots/, tables/, report.html and report.ipynb into the results'
 // folder, unless they are there already, whole and from the same results. Each warning names a file
 // that was kept because a user had changed it.
@@ -48,7 +46,7 @@ func Rewrite(results *store.Results) (warnings []string, err error) {
 		}
 	}
 	out.add("results.csv", story.CasesTable(f).WriteCSV)
-	out.add(timingsFile, func(w io.Writer) error { return writeTimingsMarkdown(w, told) })
+	out.add(story.TimingsFile, func(w io.Writer) error { return writeTimingsMarkdown(w, told) })
 	out.add("report.html", html.WriteHTML)
 	out.add("report.ipynb", func(w io.Writer) error { return writeNotebook(w, told, pngs) })
 	l, err := out.commit(results)
@@ -112,7 +110,7 @@ func WriteTimings(w io.Writer, results *store.Results) error {
 		fmt.Fprintf(&text, "\n%s\n", page.OneLine(table.Caption))
 		_ = table.WriteText(&text) // a Builder never fails
 		if omitted[i] > 0 {
-			fmt.Fprintf(&text, "  … and %d more in %s\n", omitted[i], results.Folder.Path(timingsFile))
+			fmt.Fprintf(&text, "  … and %d more in %s\n", omitted[i], results.Folder.Path(story.TimingsFile))
 		}
 	}
 	_, err := io.WriteString(w, strings.TrimPrefix(text.String(), "\n"))

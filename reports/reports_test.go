@@ -61,6 +61,27 @@ func TestSeedsGiveStudentIntervalsAndPairedDifferences(t *testing.T) {
 	}
 }
 
+func TestManyFilesAreAveragedWithEachAsOneSample(t *testing.T) {
+	s := newStudy(t, "Card")
+	s.step("blur", psnr)
+	s.step("shrink", psnr)
+	for _, set := range []string{"scans", "photos"} {
+		for file := range 9 {
+			for seed := range uint64(4) {
+				for step, dB := range map[string]int{"blur": 20 + file, "shrink": 21 + 2*file} {
+					record := s.add(step, "tiled", seed, nil, 1)
+					record.Dataset, record.Key, record.Metrics["psnr"] = fmt.Sprint(set, "/", file), new(seed), store.Number(dB+len(set))
+					record.ID += record.Dataset
+				}
+			}
+		}
+	}
+	s.write()
+	// The leads are 1 to 9, whose mean has a standard error of 0.913; Student's quantile is 2.306.
+	s.expect("report.html", "Best PSNR over 9 items of scans", "shrink scores 34.0 ± 4.3 dB and is 5.0 ± 2.2 dB ahead of blur", "shrink scores 35.0 ± 4.3 dB",
+		"Means over the items of scans", "Means over the items of photos")
+}
+
 func TestTheSameResultsGiveTheSameBytes(t *testing.T) {
 	first, second := plainDenoising(t), plainDenoising(t)
 	first.write()

@@ -148,9 +148,9 @@ func (b *builder) estimate() {
 	for _, group := range groups {
 		var best point
 		for _, rival := range group.Split(b.Best...) {
-			candidate := point{cases: rival, x: rival[0].Get(b.X).Number, y: b.summarize(rival, b.Y)}
+			candidate := point{cases: rival, x: rival[0].Get(b.X).Number, y: rival.Summarize(b.Y, b.Mean...)}
 			if b.xMeasured {
-				candidate.x = b.summarize(rival, b.X).Center
+				candidate.x = rival.Summarize(b.X, b.Mean...).Center
 			}
 			if best.cases == nil || b.y.Beats(candidate.y.Center, best.y.Center) {
 				best = candidate
@@ -188,13 +188,6 @@ func (b *builder) subtractBaseline() {
 		b.points[r] = p
 		return p.y.N > 0 && r != bases[r.KeyOf(conditions...)].cases[0]
 	})
-}
-
-func (b *builder) summarize(rows frame.Rows, column string) frame.Summary {
-	if len(b.Mean) > 0 {
-		return frame.Mean(rows.Numbers(column))
-	}
-	return rows.Summarize(column)
 }
 
 func (b *builder) data() page.Table {
@@ -263,8 +256,10 @@ func (b *builder) statistic() []string {
 		hasIntervals, pooled = hasIntervals || p.y.Spread() > 0, pooled || p.y.N > 1
 	}
 	switch {
+	case slices.Equal(b.Mean, []string{"dataset"}) && len(b.Where["dataset"]) == 1:
+		return []string{fmt.Sprintf("Means over the items of %v, with 95%% intervals.", b.Where["dataset"][0])}
 	case len(b.Mean) > 0:
-		return []string{"Means over " + b.titles(append(slices.Clone(b.Mean), "seed")) + ", with 95% intervals."}
+		return []string{"Means over the values of " + b.titles(b.Mean) + ", with 95% intervals."}
 	case b.y.Timed && hasIntervals:
 		return []string{"Medians with 95% intervals."}
 	case !b.y.Timed && pooled:

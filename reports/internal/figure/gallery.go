@@ -97,7 +97,7 @@ func (s Strip) titles(width vg.Length) [][]string {
 	for _, tile := range s.Tiles {
 		titles = append(titles, tile.Title)
 	}
-	return wrapAlike(tickFont, titles, width, titleLines)
+	return wrapAlike(tickFont, titles, width-tileGap, titleLines)
 }
 
 func (s Strip) heights(width vg.Length) (titles, pictures vg.Length) {

@@ -19,11 +19,15 @@ type Summary struct {
 }
 
 // Summarize pools rows that differ only in their seeds. Times give their median, over all samples for
-// the kernel time; rates follow from that; metrics give their mean.
-func (rows Rows) Summarize(column string) Summary {
+// the kernel time; rates follow from that; metrics give their mean. Rows that differ in the further
+// columns too give the mean of such estimates, since seeds of one picture are no further pictures.
+func (rows Rows) Summarize(column string, over ...string) Summary {
 	rows = rows.Filter(func(r *Row) bool { _, measured := r.Measured(column); return measured })
 	if len(rows) == 0 {
 		return Summary{}
+	}
+	if mean, isPooled := rows.meanOver(over, func(group Rows) Summary { return group.Summarize(column) }); isPooled {
+		return mean.bounded(column)
 	}
 	switch column {
 	case "kernel_ms":
@@ -34,15 +38,34 @@ func (rows Rows) Summarize(column string) Summary {
 		center := median(rows.Numbers(column)).Center
 		return Summary{center, center, center, len(rows)}
 	}
-	mean := Mean(rows.Numbers(column))
-	if slices.Contains(shares, column) {
-		mean.Low, mean.High = max(mean.Low, 0), min(mean.High, 1)
-	}
-	return mean
+	return Mean(rows.Numbers(column)).bounded(column)
 }
 
-// shares are the metrics that lie between 0 and 1, and so must their intervals.
-var shares = []string{"spans", "largest_fraction", "repeatability", "match_precision"}
+// meanOver is the mean of an estimate from each group, if the columns make several.
+func (rows Rows) meanOver(columns []string, estimate func(Rows) Summary) (mean Summary, isPooled bool) {
+	groups := rows.Split(columns...)
+	if len(groups) < 2 {
+		return Summary{}, false
+	}
+	var centers []float64
+	cases := 0
+	for _, group := range groups {
+		if s := estimate(group); s.N > 0 {
+			centers, cases = append(centers, s.Center), cases+s.N
+		}
+	}
+	mean = Mean(centers)
+	mean.N = cases
+	return mean, true
+}
+
+// bounded keeps the interval of a share between 0 and 1.
+func (s Summary) bounded(metric string) Summary {
+	if slices.Contains([]string{"spans", "largest_fraction", "repeatability", "match_precision"}, metric) {
+		s.Low, s.High = max(s.Low, 0), min(s.High, 1)
+	}
+	return s
+}
 
 // Numbers lists what the rows that have a measure measured.
 func (rows Rows) Numbers(column string) []float64 {
@@ -108,19 +131,25 @@ func Mean(values []float64) Summary {
 }
 
 // Minus is the mean difference from the other rows, each row paired with the one that saw the same
-// noise and agrees in the given columns. Its N is 0 if there is no such pair.
+// noise and agrees in the columns, which are averaged over as by Summarize. Its N is 0 if there is no such pair.
 func (rows Rows) Minus(others Rows, metric string, columns ...string) Summary {
 	scores := map[string]float64{}
 	for _, row := range others {
 		scores[row.KeyOf(columns...)+row.chance()] = row.Get(metric).Number
 	}
-	var differences []float64
-	for _, row := range rows {
-		if score, paired := scores[row.KeyOf(columns...)+row.chance()]; paired {
-			differences = append(differences, row.Get(metric).Number-score)
+	difference := func(group Rows) Summary {
+		var differences []float64
+		for _, row := range group {
+			if score, paired := scores[row.KeyOf(columns...)+row.chance()]; paired {
+				differences = append(differences, row.Get(metric).Number-score)
+			}
 		}
+		return Mean(differences)
 	}
-	return Mean(differences)
+	if mean, isPooled := rows.meanOver(columns, difference); isPooled {
+		return mean
+	}
+	return difference(rows)
 }
 
 // Spread is the distance from the centre to the further end of the interval.

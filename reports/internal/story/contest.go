@@ -20,6 +20,8 @@ type contest struct {
 	// conditions are the columns that all methods share, methods those that tell them apart, and
 	// tuned those of which each method gets its best value.
 	conditions, methods, tuned []string
+	// pooled is the dataset column, where there are too many items to take one by one.
+	pooled []string
 	// rounds has the ranking under each condition, best first.
 	rounds [][]entrant
 }
@@ -41,11 +43,37 @@ func contestsOf(f *frame.Frame) []contest {
 			continue
 		}
 		scored := finished(f).Having(metric.Name).Filter(func(r *frame.Row) bool { return !isCheck(f, steps[r.Step], metric.Name) })
-		for _, rows := range scored.SplitFunc(func(r *frame.Row) string { return truthOf(f, r, steps[r.Step]) }) {
+		many := len(pooledColumns(scored)) > 0
+		for _, rows := range scored.SplitFunc(func(r *frame.Row) string { return truthOf(f, r, steps[r.Step]) + "\x00" + collection(r, many) }) {
 			contests = append(contests, newContest(f, metric, rows))
 		}
 	}
 	return contests
+}
+
+// pooledColumns averages over the items of the datasets once they are many, as a paper would.
+func pooledColumns(rows frame.Rows) []string {
+	const fewItems = 6
+	if len(rows.Split("dataset")) > fewItems {
+		return []string{"dataset"}
+	}
+	return nil
+}
+
+// collection names the dataset of one of many files, so that two test sets are never pooled.
+func collection(row *frame.Row, many bool) string {
+	if name, _, hasFiles := strings.Cut(row.Dataset, "/"); many && hasFiles {
+		return name
+	}
+	return ""
+}
+
+// scope says what a contest's scores are means over, beyond seeds.
+func (c contest) scope() string {
+	if len(c.pooled) == 0 {
+		return ""
+	}
+	return strings.TrimSuffix(fmt.Sprintf(" over %d items of %s", len(c.rows.Split("dataset")), collection(c.rows[0], true)), " of ")
 }
 
 // truthOf names what a score compares with. Detectors are each scored against their own findings in
@@ -58,7 +86,7 @@ func truthOf(f *frame.Frame, row *frame.Row, step store.Step) string {
 }
 
 func newContest(f *frame.Frame, metric frame.Measure, rows frame.Rows) contest {
-	c := contest{metric: metric, rows: rows}
+	c := contest{metric: metric, rows: rows, pooled: pooledColumns(rows)}
 	severalSteps := rows.Varies("step")
 	var own, shared []string
 	for _, column := range slices.Concat([]string{"dataset", "device"}, f.Settings) {
@@ -69,12 +97,13 @@ func newContest(f *frame.Frame, metric frame.Measure, rows frame.Rows) contest {
 			shared = append(shared, column)
 		}
 	}
-	c.conditions = rows.Telling([]string{"step"}, shared)
+	given := append([]string{"step"}, c.pooled...)
+	c.conditions = rows.Telling(given, shared)
 	if slices.Contains(c.conditions, "device") && devicesAlike(f, rows, metric.Name) {
 		c.rows, c.conditions = rows.Like(rows[0], "device"), frame.Without(c.conditions, "device")
 	}
 	c.methods = []string{"step"}
-	for _, column := range c.rows.Telling(append([]string{"step"}, c.conditions...), own) {
+	for _, column := range c.rows.Telling(slices.Concat(given, c.conditions), own) {
 		if isVariant(column) || c.rows.Having(column).Numeric(column) {
 			c.tuned = append(c.tuned, column)
 		} else {
@@ -101,7 +130,7 @@ func (c contest) rank(rows frame.Rows) []entrant {
 	for _, method := range rows.Split(c.methods...) {
 		var best entrant
 		for _, setting := range method.Split(c.tuned...) {
-			score := setting.Summarize(c.metric.Name)
+			score := setting.Summarize(c.metric.Name, c.pooled...)
 			if best.rows == nil || c.metric.Beats(score.Center, best.score.Center) && !chart.Alike([]float64{score.Center, best.score.Center}) {
 				best = entrant{setting, score}
 			}
@@ -139,7 +168,7 @@ func (c contest) hasRivals() bool { return len(c.rows.Split(c.methods...)) > 1 }
 func (c contest) table() page.Table {
 	hasSettings := slices.ContainsFunc(c.tuned, func(column string) bool { return !isVariant(column) })
 	table := page.Table{
-		Caption: fmt.Sprintf("Methods ranked by %s. Differences from the best are paired over cases that saw the same noise; intervals are 95%%.", c.metric.Title),
+		Caption: fmt.Sprintf("Methods ranked by %s%s. Differences from the best are paired over cases that saw the same noise; intervals are 95%%.", c.metric.Title, c.scope()),
 		Columns: named(append(slices.Clone(c.conditions), "method")...),
 	}
 	if hasSettings {
@@ -159,10 +188,10 @@ func (c contest) table() page.Table {
 			}
 			var difference frame.Summary
 			if place > 0 {
-				difference = e.rows.Minus(ranking[0].rows, c.metric.Name)
+				difference = e.rows.Minus(ranking[0].rows, c.metric.Name, c.pooled...)
 			}
 			table.Rows = append(table.Rows, append(cells,
-				e.score.Cell(e.score.String()), difference.Cell(difference.String()), measureCell("kernel_ms", e.rows.Summarize("kernel_ms"))))
+				e.score.Cell(e.score.String()), difference.Cell(difference.String()), measureCell("kernel_ms", e.rows.Summarize("kernel_ms", c.pooled...))))
 		}
 	}
 	return table
@@ -171,7 +200,10 @@ func (c contest) table() page.Table {
 // contestPlots adds a contest's scores and, for the first contest, its paired differences and quality
 // against time.
 func (t *teller) contestPlots(c contest, isFirst bool) {
-	plot := store.Plot{X: widestSweep(c.rows, c.conditions), Y: c.metric.Name, By: c.methods, Best: slices.DeleteFunc(slices.Clone(c.tuned), isVariant)}
+	plot := store.Plot{X: widestSweep(c.rows, c.conditions), Y: c.metric.Name, By: c.methods, Mean: c.pooled, Best: slices.DeleteFunc(slices.Clone(c.tuned), isVariant)}
+	if name := collection(c.rows[0], len(c.pooled) > 0); name != "" {
+		plot.Where = map[string][]any{"dataset": {name}}
+	}
 	if plot.X == "" || len(c.rows.Split(plot.X)) < 3 && len(c.methods) == 1 {
 		plot.X, plot.By = "step", c.methods[1:]
 	}
@@ -192,7 +224,7 @@ func (t *teller) contestPlots(c contest, isFirst bool) {
 		t.suggest(rivals, plot, c.metric.Name, "paired")
 	}
 	if len(rivals.Split(slices.Concat(c.methods, c.tuned)...)) > 1 && len(rivals.Split(c.conditions...)) <= 6 {
-		t.suggest(rivals, store.Plot{X: "kernel_ms", Y: c.metric.Name, By: c.methods, Facet: c.conditions}, c.metric.Name, "against-time")
+		t.suggest(rivals, store.Plot{X: "kernel_ms", Y: c.metric.Name, By: c.methods, Facet: c.conditions, Mean: c.pooled, Where: plot.Where}, c.metric.Name, "against-time")
 	}
 }
 
@@ -228,7 +260,7 @@ func (c contest) finding() page.Finding {
 	for _, ranking := range rounds {
 		sentences = append(sentences, c.verdict(ranking))
 	}
-	return page.Finding{Topic: "Best " + c.metric.Title, Text: strings.Join(sentences, "\n")}
+	return page.Finding{Topic: "Best " + c.metric.Title + c.scope(), Text: strings.Join(sentences, "\n")}
 }
 
 // tally reads like "soft leads in 4 of 6 settings and blur in 2."
@@ -261,7 +293,7 @@ func (c contest) verdict(ranking []entrant) string {
 		if c.metric.Better < 0 {
 			ahead, behind = behind, ahead
 		}
-		if lead := ahead.Minus(behind, c.metric.Name); lead.N > 0 && lead.Low > 0 {
+		if lead := ahead.Minus(behind, c.metric.Name, c.pooled...); lead.N > 0 && lead.Low > 0 {
 			text += fmt.Sprintf(" and is %s%s ahead of %s", lead, unit, c.name(ranking[1]))
 		} else if lead.N > 0 {
 			text += " but is not clearly ahead of " + c.name(ranking[1])

@@ -83,8 +83,8 @@ func (t *teller) lineUp(c contest) {
 		}
 	}
 	if drawn := picture.Comparison(pictures); drawn.Drawing != nil && len(pictures) > 2 {
-		caption := "The methods at their best, in rising order of merit"
-		if label := first.Label(append(slices.Clone(c.conditions), "seed")...); label != "" {
+		caption := "Each method at its best setting, with the winner last"
+		if label := first.Label(slices.Concat(c.pooled, c.conditions, []string{"seed"})...); label != "" {
 			caption += " (" + label + ")"
 		}
 		t.figure(Part{Name: t.name("plots", "methods"), Drawing: drawn.Drawing}, caption+". "+drawn.Key+s.thinned, s.links)

@@ -33,8 +33,9 @@ func (t *teller) metricPlots(step store.Step, rows frame.Rows) {
 	if rows = rows.Filter(func(r *frame.Row) bool { return !isError || r.Variant != step.Against }); len(rows) == 0 {
 		return
 	}
-	axes := t.Axes(rows)
-	plot := store.Plot{X: widestSweep(rows, axes)}
+	pooled := pooledColumns(rows)
+	axes := t.Axes(rows, pooled...)
+	plot := store.Plot{X: widestSweep(rows, axes), Mean: pooled}
 	if plot.X == "" {
 		settings := slices.DeleteFunc(slices.Clone(axes), func(column string) bool { return column == "device" || isVariant(column) })
 		if len(settings) > 0 {
@@ -61,11 +62,11 @@ func (t *teller) metricPlots(step store.Step, rows frame.Rows) {
 // timePlots shows time against the sweep that costs most, and the variants side by side.
 func (t *teller) timePlots(rows frame.Rows) {
 	rows = rows.Having("kernel_ms")
-	axes := t.Axes(rows)
+	axes, pooled := t.Axes(rows), pooledColumns(rows)
 	costly := slices.DeleteFunc(slices.Clone(axes), func(column string) bool {
-		return !isVariant(column) && column != "device" && !changesCost(rows, column, axes)
+		return slices.Contains(pooled, column) || !isVariant(column) && column != "device" && !changesCost(rows, column, axes)
 	})
-	// A setting that costs nothing would only repeat each line, so it stays at its first value.
+	// A setting that costs nothing would only repeat each line, so it stays at its first value, as do many files.
 	plot := store.Plot{X: widestSweep(rows, costly), Where: map[string][]any{}}
 	for _, column := range axes {
 		if !slices.Contains(costly, column) || isVariant(column) && column != "variant" {

@@ -122,7 +122,7 @@ func (t *teller) name(folder string, words ...string) string {
 
 func (t *teller) table(table page.Table, name ...string) {
 	part := Part{Name: t.name("tables", name...)}
-	table.Links = []page.Link{{Text: "CSV", Path: part.Name + ".csv"}, {Text: "Markdown", Path: part.Name + ".md"}, {Text: "LaTeX", Path: part.Name + ".tex"}}
+	table.Links = append([]page.Link{{Text: "CSV", Path: part.Name + ".csv"}, {Text: "Markdown", Path: part.Name + ".md"}, {Text: "LaTeX", Path: part.Name + ".tex"}}, table.Links...)
 	part.Block = table
 	t.Parts = append(t.Parts, part)
 }
@@ -139,7 +139,11 @@ func (t *teller) figure(part Part, caption string, data []page.Link) {
 
 // view identifies what a plot shows of a step; one with no X stands for all that have its Y.
 func view(step string, plot store.Plot) string {
-	return store.Digest(step, plot.X, plot.Y, len(plot.Baseline) > 0)
+	var pooled []any
+	if len(plot.Mean) > 0 {
+		pooled = plot.Where["dataset"]
+	}
+	return store.Digest(step, plot.X, plot.Y, len(plot.Baseline) > 0, pooled)
 }
 
 func (t *teller) chart(c chart.Chart, plot store.Plot, name ...string) {
@@ -219,7 +223,8 @@ func (t *teller) step(step store.Step) {
 	t.timePlots(rows)
 	table := stepTable(t.Frame, rows, slices.Concat(briefTimes, otherTimes), math.MaxInt)
 	t.Timings = append(t.Timings, table)
-	table.Caption += "."
+	table = withoutOtherTimes(table)
+	table.Caption, table.Links = table.Caption+".", []page.Link{{Text: "all times", Path: TimingsFile}}
 	t.table(table, step.Name)
 }
 

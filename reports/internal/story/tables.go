@@ -98,6 +98,19 @@ func stepTable(f *frame.Frame, rows frame.Rows, times []page.Column, limit int) 
 	return table
 }
 
+// withoutOtherTimes makes a full table narrow enough for a page of a paper.
+func withoutOtherTimes(full page.Table) page.Table {
+	width := slices.Index(full.Columns, otherTimes[0])
+	if width < 0 {
+		return full
+	}
+	brief := page.Table{Caption: full.Caption, Columns: full.Columns[:width]}
+	for _, row := range full.Rows {
+		brief.Rows = append(brief.Rows, row[:width])
+	}
+	return brief
+}
+
 // withZipped adds to the axes the numbers that vary in step with them, and puts all in the spec's order.
 func withZipped(f *frame.Frame, rows frame.Rows, axes []string) []string {
 	var shown []string
@@ -176,6 +189,9 @@ func BriefTimings(f *frame.Frame, rowsInAll int) (tables []page.Table, omitted [
 func finished(f *frame.Frame) frame.Rows {
 	return f.Rows.Filter(func(r *frame.Row) bool { return r.Status == store.OK })
 }
+
+// TimingsFile has the steps' full tables.
+const TimingsFile = "timings.md"
 
 // TimingsKey explains the columns of the steps' tables.
 const TimingsKey = "Kernel times are medians and metrics are means over seeds, each with its 95% interval. " +
