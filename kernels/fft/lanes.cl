@@ -14,10 +14,10 @@ typedef struct {
 
 INLINE uint16 points_below(uint length, uint16 position, uint step, uint points) {
     if (all(position + (points - 1) * step < length)) return points;
-    return min((sub_sat((uint16)length, position) + step - 1) / step, points);
+    return min((sub_sat((uint16)length, position) + step - 1) / step, (uint16)points);
 }
 
-OUTLINE void locate_tile(Tile *tile, const Pass *restrict shared, uint first) {
+OUTLINE void locate_tile(Tile *tile, const Pass *shared, uint first) {
     const Pass pass = *shared;
     ROLLED (uint l = 0; l < LANES; l++) {
         Line line = locate(pass, min(first + l, pass.lines - 1));
@@ -42,8 +42,9 @@ OUTLINE void locate_tile(Tile *tile, const Pass *restrict shared, uint first) {
 // The chirp goes on with ones, which leave the padding as it is.
 OUTLINE void times_chirp(global cx *tile, global const uint *places, uint count, const Table *chirp, bool conjugated) {
     for (uint p = 0; p < count; p++) {
-        cx z = tile[places[p]];
-        tile[places[p]] = mul(conjugated ? conjugate(z) : z, entry(chirp->values, &chirp->lanes, p));
+        cx z = tile[places[p]], factor;
+        read_entry(&factor, chirp->values, &chirp->lanes, p);
+        tile[places[p]] = mul(conjugated ? conjugate(z) : z, factor);
     }
 }
 

@@ -61,20 +61,24 @@ INLINE void transpose(part *rows) {
     }
 }
 
-// Point p of a table in which the lanes differ.
-OUTLINE cx look_up(global const real2 *table, const Lanes *lanes, uint p) {
+// Point p of a table in which the lanes differ. Oclgrind cannot run a call that returns a struct.
+OUTLINE void look_up(cx *z, global const real2 *table, const Lanes *lanes, uint p) {
     table += p * lanes->step;
-    if (lanes->adjacent) return read_adjacent((global const real *)(table + lanes->offset[0]));
+    if (lanes->adjacent) {
+        *z = read_adjacent((global const real *)(table + lanes->offset[0]));
+        return;
+    }
     real re[LANES], im[LANES];
     for (int l = 0; l < LANES; l++) {
         re[l] = table[lanes->offset[l]].x;
         im[l] = table[lanes->offset[l]].y;
     }
-    return make(LOAD(private, re), LOAD(private, im));
+    *z = make(LOAD(private, re), LOAD(private, im));
 }
 
-INLINE cx entry(global const real2 *table, const Lanes *lanes, uint p) {
-    return lanes->same ? spread(table[lanes->offset[0] + p * lanes->step]) : look_up(table, lanes, p);
+INLINE void read_entry(cx *z, global const real2 *table, const Lanes *lanes, uint p) {
+    if (lanes->same) *z = spread(table[lanes->offset[0] + p * lanes->step]);
+    else look_up(z, table, lanes, p);
 }
 
 // Reads as many points as whole vectors can, and returns their number.

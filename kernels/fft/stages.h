@@ -28,7 +28,7 @@ typedef struct {
         for (uint k = s.first; k < s.span; k += s.apart) {                                                 \
             global const real2 *shared = twiddles + lanes->offset[0] + k * lanes->step;                    \
             cx own[r];                                                                                     \
-            if (!same) ROLLED (uint q = 1; q < r; q++) own[q] = look_up(twiddles, lanes, q * s.span + k);  \
+            if (!same) ROLLED (uint q = 1; q < r; q++) look_up(own + q, twiddles, lanes, q * s.span + k);  \
             global cx *at = tile + s.places[k];                                                            \
             ROLLED (uint j = 0; j < s.count; j++, at += s.step) {                                          \
                 cx v[r];                                                                                   \
@@ -70,7 +70,9 @@ OUTLINE void transform(global cx *tile, global const uint *places, const Pass *p
         }
         if (!pass->turns) continue;
         for (uint k = b; k < pass->points; k += blocks) {
-            tile[reversed[k]] = conjugate(mul(tile[reversed[k]], entry(filter->values, &filter->lanes, k)));
+            cx factor;
+            read_entry(&factor, filter->values, &filter->lanes, k);
+            tile[reversed[k]] = conjugate(mul(tile[reversed[k]], factor));
         }
         for (uint stage = pass->stages - 1, span = 1; stage > 0; stage--) {
             uint radix = RADIX_AT(pass->radices, stage);
