@@ -12,17 +12,23 @@ import (
 type Plan struct {
 	queue  *clrt.Queue
 	kernel *clrt.Kernel
+	// A work-item converts run elements, and a work-group has so many items.
+	run, items int
 }
 
 // NewPlan builds the conversion.
 func NewPlan(q *clrt.Queue, from, to array.DType) (*Plan, error) {
 	fromPart, fromParts := parts(from)
 	toPart, toParts := parts(to)
+	run, items := 1<<14, 1
+	if q.Device().GPU {
+		run, items = 1, min(256, q.Device().MaxWorkGroup)
+	}
 	kernel, err := kernels.Kernel(q, "cast/cast.cl", "cast", kernels.Defines{
 		"FROM": fromPart, "FROM_PARTS": fromParts, "FROM_INTEGER": !fromPart.IsFloat(),
-		"TO": toPart, "TO_PARTS": toParts, "TO_INTEGER": to.IsInteger(),
+		"TO": toPart, "TO_PARTS": toParts, "TO_INTEGER": to.IsInteger(), "RUN": run,
 	})
-	return &Plan{q, kernel}, err
+	return &Plan{q, kernel, run, items}, err
 }
 
 func parts(dtype array.DType) (array.DType, int) {
@@ -34,7 +40,7 @@ func parts(dtype array.DType) (array.DType, int) {
 
 // Run enqueues the conversion of in into out, which has as many elements.
 func (p *Plan) Run(in, out *clrt.Array) error {
-	grid := clrt.Grid{Global: []int{in.Len()}, Local: []int{min(256, p.queue.Device().MaxWorkGroup)}}
+	grid := clrt.Grid{Global: []int{(in.Len() + p.run - 1) / p.run}, Local: []int{p.items}}
 	return p.queue.Launch(p.kernel, grid, in, out, int64(in.Len()))
 }
 

@@ -12,7 +12,8 @@ import (
 func TestDeviceAgreesWithHost(t *testing.T) {
 	values := array.Of([]float64{0, 0.5, -0.5, 1.5, 2.5, -2.5, 0.49999997, 255.5, -129, 1e10, -1e10, math.Inf(1), math.NaN()})
 	for _, pair := range [][2]array.DType{
-		{array.Float32, array.Uint8}, {array.Float64, array.Int32}, {array.Float32, array.Int64},
+		{array.Float32, array.Uint8}, {array.Float32, array.Int8}, {array.Float64, array.Int16}, {array.Float32, array.Uint16},
+		{array.Float64, array.Int32}, {array.Float32, array.Int64},
 		{array.Int16, array.Float32}, {array.Float64, array.Float32}, {array.Float32, array.Complex128}, {array.Bool, array.Float32},
 	} {
 		scope := algotest.Scope(t, algotest.Queue(t))
