@@ -25,7 +25,9 @@ func (e export) claim() error {
 	if e == "" {
 		return nil
 	}
-	if info, err := os.Stat(string(e)); err == nil && info.Size() > 0 {
+	if info, err := os.Stat(string(e)); err == nil && info.Mode()&os.ModeNamedPipe != 0 {
+		return nil // closing it would end its reader
+	} else if err == nil && info.Size() > 0 {
 		text, err := os.ReadFile(string(e))
 		if err != nil {
 			return err

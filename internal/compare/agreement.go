@@ -17,12 +17,12 @@ type Agreement struct {
 	Counts [][]map[Verdict]int `json:"counts"`
 }
 
-// Agree gives one Agreement for a run on several devices, and none for any other.
+// Agree gives one Agreement for a run whose devices have cases in common, and none for any other.
 func Agree(results *store.Results) []Agreement {
-	if len(results.Devices) < 2 {
+	a, records := Agreement{Run: string(results.Folder)}, byID(results)
+	if len(records) == len(results.Cases) {
 		return nil
 	}
-	a, records := Agreement{Run: string(results.Folder)}, byID(results)
 	for i, device := range results.Devices {
 		a.Devices, a.Counts = append(a.Devices, device.Name), append(a.Counts, make([]map[Verdict]int, len(results.Devices)))
 		for j, other := range a.Devices[:i] {
