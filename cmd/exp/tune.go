@@ -47,7 +47,7 @@ func tuneCommand() *cobra.Command {
 			return err
 		}
 		outcomes := []tuned.Outcome{}
-		tuner := tuned.Tuner{Queue: queue, Budget: *budget, Report: func(outcome tuned.Outcome) {
+		tuner := tuned.Tuner{Queue: queue, Turns: machine.NewTurns(device, "", func(bool) {}), Budget: *budget, Report: func(outcome tuned.Outcome) {
 			outcomes = append(outcomes, outcome)
 			fmt.Fprintf(command.ErrOrStderr(), "tuned %s/%s on %s\n", outcome.Step, outcome.Variant, device.Name)
 			for _, schedule := range outcome.Defects {

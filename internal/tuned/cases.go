@@ -8,6 +8,7 @@ import (
 
 	"github.com/clexp/clexp/array"
 	"github.com/clexp/clexp/clrt"
+	"github.com/clexp/clexp/internal/machine"
 	"github.com/clexp/clexp/internal/plan"
 	"github.com/clexp/clexp/internal/tune"
 )
@@ -32,6 +33,7 @@ type Outcome struct {
 // Tuner tunes cases on one device, each class of call once.
 type Tuner struct {
 	Queue *clrt.Queue
+	Turns *machine.Turns
 	// Budget is the search time for each class.
 	Budget time.Duration
 	Report func(Outcome)
@@ -48,7 +50,7 @@ func (t *Tuner) Tune(ctx context.Context, cases []*plan.Node) error {
 		t.done = map[string]bool{}
 	}
 	for _, n := range cases {
-		if err := t.tuneCase(ctx, n); err != nil && !errors.Is(err, errors.ErrUnsupported) {
+		if err := t.Turns.Time(false, func() error { return t.tuneCase(ctx, n) }); err != nil && !errors.Is(err, errors.ErrUnsupported) {
 			return fmt.Errorf("%v: %w", n, err)
 		}
 	}
