@@ -124,11 +124,7 @@ func (b *builder) synthesisSchedule(l level, bank bank) (schedule, error) {
 		return schedule{}, err
 	}
 	// Tall strips repeat less of their halo, but there must be enough of them to fill the device.
-	itemsPerUnit := 512
-	if b.Rank == 2 && l.number > 1 {
-		itemsPerUnit = 256 // their windows take twice the registers
-	}
-	items := b.scope.Device().ComputeUnits * b.scope.Tunable(knob("idtcwt", l, "items"), itemsPerUnit, 256, 512, 1024, 2048)
+	items := b.scope.Device().ComputeUnits * b.scope.Tunable(knob("idtcwt", l, "items"), 256, 512, 1024)
 	height := evenly(y.blocks, min(ceilDiv(line.grid(planes * y.blocks).Global[0], items), 64))
 	strips := planes * ceilDiv(y.blocks, height)
 	return schedule{

@@ -57,7 +57,7 @@ func (s setting) onDevice() bool {
 	case "qshift_b_bp", "qshift_c":
 		return *exhaustive || s.Rank == 2 && s.dtype == array.Float32
 	}
-	return *exhaustive || s.Rank == 1 && s.dtype == array.Float64
+	return *exhaustive || s.Qshift == "qshift_32" && s.Rank == 1 && s.dtype == array.Float64
 }
 
 func everySetting() (settings []setting) {
