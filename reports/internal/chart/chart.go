@@ -222,11 +222,10 @@ func (b *builder) caption() string {
 	if subject[0] < utf8.RuneSelf {
 		subject = strings.ToUpper(subject[:1]) + subject[1:]
 	}
-	subject = cmp.Or(strings.TrimRight(b.Title, "."), subject)
 	if len(b.rows) > 0 && b.rows[0].Label(shared...) != "" {
 		subject += " (" + b.rows[0].Label(shared...) + ")"
 	}
-	if !strings.HasSuffix(subject, "?") {
+	if subject = cmp.Or(strings.TrimRight(b.Title, "."), subject); !strings.HasSuffix(subject, "?") {
 		subject += "."
 	}
 	sentences := []string{subject}

@@ -23,7 +23,7 @@ def cases(step: str, **wanted: object) -> list[dict[str, Any]]:
 
 def load(case: dict[str, Any]) -> dict[str, NDArray[Any]]:
     """The saved arrays of a case, by name."""
-    outputs = sorted(case["outputs"].items(), key=lambda output: output[1]["index"])
+    outputs = sorted(case["outputs"].items(), key=lambda output: int(output[1]["index"]))
     return {name: np.load(FOLDER / output["path"], mmap_mode="r") for name, output in outputs if "path" in output}
 
 

@@ -254,7 +254,7 @@ func (c contest) finding() page.Finding {
 			sentences = []string{c.tally()}
 		} else {
 			rounds = [][]entrant{slices.MaxFunc(c.rounds, c.byScore), slices.MinFunc(c.rounds, c.byScore)}
-			sentences = []string{fmt.Sprintf("The best and the worst of %d settings follow.", len(c.rounds))}
+			sentences = []string{fmt.Sprintf("Of %d settings, the best and the worst:", len(c.rounds))}
 		}
 	}
 	for _, ranking := range rounds {

@@ -148,6 +148,9 @@ func measureCell(column string, s frame.Summary) page.Cell {
 		if s.Spread() == 0 || s.Center == 0 {
 			return s.Cell(frame.Round(s.Center, 3))
 		}
+		if s.Spread() >= s.Center { // ± would reach below zero
+			return s.Cell(fmt.Sprintf("%s (%s–%s)", frame.Round(s.Center, 3), frame.Round(s.Low, 2), frame.Round(s.High, 2)))
+		}
 		return s.Cell(fmt.Sprintf("%s ± %2.0f%%", frame.Round(s.Center, 3), math.Ceil(100*s.Spread()/s.Center-1e-9)))
 	case "copy_share":
 		return point.Cell(frame.Round(s.Center, 2) + "%")
