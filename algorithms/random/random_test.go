@@ -158,6 +158,14 @@ func TestDistributionsFit(t *testing.T) {
 	}
 }
 
+// A CPU stores a large array past its caches.
+func TestLargeArrayEqualsTheReference(t *testing.T) {
+	c := draws(testKey, algotest.Params{"shape": 1<<22 + 5})
+	if !bytes.Equal(c.Run(t, "device")[0].Data, c.Reference(t)[0].Data) {
+		t.Error("the bytes differ")
+	}
+}
+
 func TestSchedulesGiveTheSameBytes(t *testing.T) {
 	c := draws(testKey, algotest.Params{"shape": 70001, "distribution": "normal", "offset": 1})
 	want := c.Run(t, "device")

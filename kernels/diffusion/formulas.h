@@ -1,6 +1,7 @@
 // The arithmetic of anisotropic diffusion, on vectors of LANES pixels. CURVATURE and QUADRATIC
 // choose the equation and the flux.
 
+#include "each.h"
 #include "portable_math.h"
 
 PORTABLE_MATH(_lanes, REAL, LANES)
@@ -16,8 +17,6 @@ typedef PM_VECTOR(REAL, LANES) lanes;
 #define SOFTENING 1e-10f
 #define ROOT_GUESS 0x5f374000
 #endif
-
-#define EACH(k, count) _Pragma("unroll") for (int k = 0; k < count; k++)
 
 // Every kernel of an iteration takes these. `totals` is each plane's sum of squared gradients.
 #define PLANES global const real *restrict in, global real *restrict out, long items, int height, int width

@@ -33,31 +33,35 @@
 // Threefry's eight rotations, a byte each and the first lowest.
 #define THREEFRY_ROTATIONS 0x18101d11061a0f0dUL
 
-#define RANDOM_ENGINES(suffix, U, WIDE)                                           \
-    INLINE void philox_lanes##suffix(U c[4], uint2 key) {                         \
-        _Pragma("unroll") for (uint n = 0; n < PHILOX_ROUNDS; n++) {              \
-            WIDE p = RANDOM_CONVERT(WIDE, c[0]) * 0xD2511F53UL;                   \
-            WIDE q = RANDOM_CONVERT(WIDE, c[2]) * 0xCD9E8D57UL;                   \
-            c[0] = RANDOM_CONVERT(U, q >> 32) ^ c[1] ^ (key.x + n * 0x9E3779B9u); \
-            c[1] = RANDOM_CONVERT(U, q);                                          \
-            c[2] = RANDOM_CONVERT(U, p >> 32) ^ c[3] ^ (key.y + n * 0xBB67AE85u); \
-            c[3] = RANDOM_CONVERT(U, p);                                          \
-        }                                                                         \
-    }                                                                             \
-    INLINE void threefry_lanes##suffix(U c[2], uint2 key) {                       \
-        uint3 keys = (uint3)(key, key.x ^ key.y ^ 0x1BD11BDAu);                   \
-        c[0] += keys.x;                                                           \
-        c[1] += keys.y;                                                           \
-        _Pragma("unroll") for (uint n = 0; n < THREEFRY_ROUNDS; n++) {            \
-            uint turn = THREEFRY_ROTATIONS >> n % 8 * 8 & 31;                     \
-            c[0] += c[1];                                                         \
-            c[1] = rotate(c[1], (U)turn) ^ c[0];                                  \
-            if (n % 4 == 3) {                                                     \
-                keys = keys.yzx;                                                  \
-                c[0] += keys.x;                                                   \
-                c[1] += keys.y + (n + 1) / 4;                                     \
-            }                                                                     \
-        }                                                                         \
+// Philox keeps its words in 64 bits and ignores their high halves, which spares vectors all repacking.
+#define RANDOM_ENGINES(suffix, U, WIDE)                                                  \
+    INLINE void philox_lanes##suffix(U c[4], uint2 key) {                                \
+        WIDE w[4];                                                                       \
+        _Pragma("unroll") for (int k = 0; k < 4; k++) w[k] = RANDOM_CONVERT(WIDE, c[k]); \
+        _Pragma("unroll") for (uint n = 0; n < PHILOX_ROUNDS; n++) {                     \
+            WIDE p = (w[0] & 0xFFFFFFFFUL) * 0xD2511F53UL;                               \
+            WIDE q = (w[2] & 0xFFFFFFFFUL) * 0xCD9E8D57UL;                               \
+            w[0] = q >> 32 ^ w[1] ^ (ulong)(key.x + n * 0x9E3779B9u);                    \
+            w[1] = q;                                                                    \
+            w[2] = p >> 32 ^ w[3] ^ (ulong)(key.y + n * 0xBB67AE85u);                    \
+            w[3] = p;                                                                    \
+        }                                                                                \
+        _Pragma("unroll") for (int k = 0; k < 4; k++) c[k] = RANDOM_CONVERT(U, w[k]);    \
+    }                                                                                    \
+    INLINE void threefry_lanes##suffix(U c[2], uint2 key) {                              \
+        uint3 keys = (uint3)(key, key.x ^ key.y ^ 0x1BD11BDAu);                          \
+        c[0] += keys.x;                                                                  \
+        c[1] += keys.y;                                                                  \
+        _Pragma("unroll") for (uint n = 0; n < THREEFRY_ROUNDS; n++) {                   \
+            uint turn = THREEFRY_ROTATIONS >> n % 8 * 8 & 31;                            \
+            c[0] += c[1];                                                                \
+            c[1] = rotate(c[1], (U)turn) ^ c[0];                                         \
+            if (n % 4 == 3) {                                                            \
+                keys = keys.yzx;                                                         \
+                c[0] += keys.x;                                                          \
+                c[1] += keys.y + (n + 1) / 4;                                            \
+            }                                                                            \
+        }                                                                                \
     }
 
 // Box-Muller. Each integer stands for the middle of its interval, so the logarithm never sees 0.

@@ -4,7 +4,9 @@
 // 4i + k in lane i of vector k. Values take the place of the words that they are made from.
 // VALUES names one of the make_ functions, and NOISE, if defined, one of the add_ functions.
 
+#include "each.h"
 #include "random.h"
+#include "vector_memory.h"
 
 RANDOM_LANES(_wide, LANES)
 typedef PM_VECTOR(uint, LANES) lanes;
@@ -35,8 +37,6 @@ typedef struct {
 } Sink;
 #define SINK_PARAMETERS global uint *out, long bytes, ulong offset, global const uint *in, real strength, global const real *levels
 #define SINK {out, bytes, offset, in, strength, levels}
-
-#define EACH(k, count) _Pragma("unroll") for (int k = 0; k < count; k++)
 
 INLINE void make_bits(lanes w[4]) {}
 
@@ -121,6 +121,10 @@ INLINE void store_run(run words, global uint *to, long at, long bytes) {
         for (long i = max(4 * at, 0L); i < min(4 * (at + RUN), bytes); i++) ((global uchar *)to)[i] = edge.bytes[i - 4 * at];
     } else if (at % RUN) {
         CONCAT(vstore, RUN)(words, 0, to + at);
+#if LANES > 1 && !DOUBLE
+    } else if (bytes >= 16 << 20) { // more than a CPU's caches would keep
+        STREAM(to + at, as_float16(words));
+#endif
     } else {
         *(global run *)(to + at) = words;
     }
