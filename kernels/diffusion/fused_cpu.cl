@@ -5,6 +5,7 @@
 // then the columns in pairs. `update` has tiles of ROWS by COLUMNS. Tunables: ROWS and COLUMNS.
 
 #include "formulas.h"
+#include "vector_memory.h"
 
 #define VECTORS (COLUMNS / 16)
 #define LANE_NUMBERS (lanes)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
@@ -15,10 +16,10 @@ typedef struct {
 } Span;
 
 INLINE Span load_span(global const real *row, int x, int width) {
-    if (x > 0 && x + 16 < width) return (Span){vload16(0, row + x - 1), vload16(0, row + x), vload16(0, row + x + 1)};
+    if (x > 0 && x + 16 < width) return (Span){LOAD(global, row + x - 1), LOAD(global, row + x), LOAD(global, row + x + 1)};
     lanes v;
     if (x + 16 <= width) {
-        v = vload16(0, row + x);
+        v = LOAD(global, row + x);
     } else {
         v = row[width - 1];
         for (int k = x; k < width; k++) v = LANE_NUMBERS == (real)(k - x) ? (lanes)row[k] : v;
@@ -28,7 +29,7 @@ INLINE Span load_span(global const real *row, int x, int width) {
 
 INLINE void store_span(lanes v, global real *row, int x, int width) {
     if (x + 16 <= width) {
-        vstore16(v, 0, row + x);
+        STORE(global, row + x, v);
         return;
     }
     real last[16];
@@ -48,6 +49,7 @@ kernel void squares(PLANES) {
     for (int y = tile.y; y < min(tile.y + CELL_ROWS, height); y++) {
         global const real *above = in + row_start(y - 1, height, width), *below = in + row_start(y + 1, height, width);
         for (int x = tile.x, i = 0; x < right; x += 16, i++) {
+            PREFETCH(below + width + x);
             Span here = load_span(in + (long)y * width, x, width);
             lanes weight = 0.5f;
             if (x == 0 || x + 16 >= width) weight = columns_left(x, width) == 1 || LANE_NUMBERS == (real)-x ? (lanes)1 : weight;
@@ -82,6 +84,7 @@ kernel void update(PLANES, STEP) {
         Span above = SPAN(y - 1, tile.x), here = SPAN(y, tile.x), below = SPAN(y + 1, tile.x);
         real entering = flux(here.middle - here.left, (below.left - above.left) + (below.middle - above.middle), sharp).s0;
         for (int x = tile.x, i = 0; x < right; x += 16, i++) {
+            PREFETCH(in + (y + 2L) * width + x);
             above = SPAN(y - 1, x), here = SPAN(y, x), below = SPAN(y + 1, x);
             lanes east = flux_eastward(above, here, below, sharp), south = flux_between_rows(here, below, sharp);
             Sides near = {here.left, here.right, above.middle, below.middle};
