@@ -135,7 +135,7 @@ func TestSchedulesGiveOneResult(t *testing.T) {
 	c := on(randomMask(0.42, 333, 2111), algotest.Params{"connectivity": 8})
 	want := c.Reference(t)
 	// Each Run is two runs under each kind of schedule.
-	for _, c.Schedule = range []map[string]int{nil, nil, nil, {"regions.tile_shift": 1}, {"regions.tile_shift": 6}, {"regions.tile_words": 512}} {
+	for _, c.Schedule = range []map[string]int{nil, nil, nil, {"regions.tile_shift": 1}, {"regions.tile_shift": 6}, {"regions.tile_words": 128, "regions.shares": 4}} {
 		expect(t, fmt.Sprint(c.Schedule), c.Run(t, "unionfind"), want...)
 	}
 }

@@ -45,22 +45,22 @@ func newUnionFind(s *clrt.Scope, p problem, scan *primitives.Scan) (labeller, er
 		return labeller{}, clrt.Unsupported("%v has too many short rows; split it, or use the variant propagate", p.in)
 	}
 	device := s.Device()
-	var group, tileWords, shift int
+	var group, shares, tileWords, shift int
 	if device.GPU && device.MaxWorkGroup >= pixelsPerWord {
-		tileWords, shift = s.Tunable("regions.tile_words", 256, 128, 512), s.Tunable("regions.tile_shift", 3, 1, 2, 4)
-		group = primitives.GroupSize(device, tileWords)
+		tileWords, shift = s.Tunable("regions.tile_words", 256, 128), s.Tunable("regions.tile_shift", 3, 1, 2, 4)
+		group, shares = primitives.GroupSize(device, tileWords), s.Tunable("regions.shares", nodesPerWord, 4, 8)
 	} else {
 		tileWords, shift = s.Tunable("regions.tile_words", 2048, 512, 1024, 4096), s.Tunable("regions.tile_shift", 4, 3, 5, 6, 7)
-		group = 1
+		group, shares = 1, 1
 		// A CPU's driver may allow as little local memory as a GPU's.
-		for tileWords*(nodesPerWord+1)*4 > device.LocalMemory && tileWords > 1<<shift {
+		for tileWords*(nodesPerWord+1)*6 > device.LocalMemory && tileWords > 1<<shift {
 			tileWords /= 2
 		}
 	}
 	tiles := newTiling(words, rows, tileWords, 0, shift)
 	geometry := [6]int32{int32(p.width), int32(p.height), int32(rows), int32(words), int32(tiles.shift), int32(tiles.across)}
 	program, err := kernels.Build(s.Queue, "regions/unionfind.cl", kernels.Defines{
-		"CONNECTIVITY": p.Connectivity, "GROUP": group, "TILE_WORDS": tileWords,
+		"CONNECTIVITY": p.Connectivity, "GROUP": group, "TILE_WORDS": tileWords, "SHARES": shares,
 	})
 	if err != nil {
 		return labeller{}, err
@@ -71,10 +71,11 @@ func newUnionFind(s *clrt.Scope, p problem, scan *primitives.Scan) (labeller, er
 		return labeller{}, err
 	}
 	heads, forest, marks, ranks := arrays[0], arrays[1], arrays[2], arrays[3]
+	onTops, onSides := tiles.down*words*shares, rows*tiles.across*p.Connectivity/4
 	return labeller{ranks: ranks, label: func(bits, labels *clrt.Array) error {
 		chain, eachTile := primitives.Chain{Queue: s.Queue, Program: program}, primitives.Groups(tiles.count(), group)
 		chain.Launch("label_tiles", eachTile, bits, geometry, heads, marks, ranks, forest)
-		chain.Launch("join_tiles", primitives.Items(device, rows*words), bits, geometry, heads, marks, ranks, forest)
+		chain.Launch("join_tiles", primitives.Items(device, onTops+onSides), bits, geometry, heads, marks, ranks, forest, onTops)
 		chain.Do(func() error { return scan.Run(ranks, ranks) })
 		chain.Launch("paint", eachTile, bits, geometry, heads, marks, ranks, forest, labels)
 		return chain.Err

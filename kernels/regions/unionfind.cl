@@ -3,10 +3,11 @@
 //
 // label_tiles  joins the nodes of a tile of TILE_WORDS words in local memory. It stores for each node
 //              its head, the root within the tile, tile after tile; and for each word marks its heads.
-// join_tiles   takes a work-item a word, and joins heads across the edges of tiles.
+// join_tiles   joins heads across the edges of tiles.
 // paint        runs after a scan of the words' root counts, and writes a tile's labels.
 //
 // A tile's work-group has GROUP work-items, 1 on a CPU. Within a tile, 16·word + pair is a node.
+#include "each.h"
 #include "links.h"
 
 #define TILE_NODES (16 * TILE_WORDS)
@@ -73,18 +74,20 @@ INLINE void join_in_tile(local int *parents, int a, int b) {
     }
 }
 
-INLINE void join_each_in_tile(local int *parents, int word, uint pairs, int back) {
-    for (; pairs; pairs &= pairs - 1) {
-        int node = 16 * word + lowest_bit(pairs) / 2;
-        join_in_tile(parents, node, node - back);
+// One loop serves all directions, so that work-items wait less for one another.
+INLINE void join_each_in_tile(local int *parents, int word, links l, int stride) {
+    for (uint straight_or_left = l.up | l.up_left << 1, right = l.up_right; straight_or_left | right;) {
+        int bit = lowest_bit(straight_or_left ? straight_or_left : right), node = 16 * word + bit / 2;
+        join_in_tile(parents, node, node - stride + (straight_or_left ? -(bit & 1) : 1));
+        if (straight_or_left) straight_or_left &= straight_or_left - 1;
+        else right &= right - 1;
     }
 }
 
 // Gives each node of a word one of its links as its parent, and returns the links that remain.
 INLINE links plant(local int *parents, int word, links l, int stride) {
     int parent = 16 * word - 1;
-#pragma unroll
-    for (int pair = 0; pair < 16; pair++) {
+    EACH(pair, 16) {
         int node = 16 * word + pair;
         uint bit = 1u << 2 * pair;
         int back = l.up & bit ? stride : l.up_left & bit ? stride + 1 : l.up_right & bit ? stride - 1 : 0;
@@ -112,12 +115,7 @@ void label_tiles(global const uint *restrict bits, geometry g, global ushort *re
         unplanted[word / GROUP] = plant(parents, word, l, stride);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    FOR_EACH_WORD(word) {
-        links l = unplanted[word / GROUP];
-        join_each_in_tile(parents, word, l.up, stride);
-        join_each_in_tile(parents, word, l.up_left, stride + 1);
-        join_each_in_tile(parents, word, l.up_right, stride - 1);
-    }
+    FOR_EACH_WORD(word) join_each_in_tile(parents, word, unplanted[word / GROUP], stride);
     barrier(CLK_LOCAL_MEM_FENCE);
     FOR_EACH_WORD(word) {
         place p = place_of(g, word);
@@ -125,8 +123,7 @@ void label_tiles(global const uint *restrict bits, geometry g, global ushort *re
         uint own_heads = 0, pairs = pairs_of(word_at(bits, g, p.row, p.column));
         union { ushort each[16]; uint4 halves[2]; } found;
         int parent = -1, head;
-#pragma unroll
-        for (int pair = 0; pair < 16; pair++) {
+        EACH(pair, 16) {
             int node = 16 * word + pair, sibling = parent;
             parent = parents[SPREAD(16 * word) + pair];
             own_heads |= (uint)(parent == node) << 2 * pair;
@@ -184,17 +181,13 @@ INLINE void join_heads(global int *forest, global uint *marks, global int *root_
     }
 }
 
-kernel void join_tiles(global const uint *restrict bits, geometry g, global const ushort *restrict heads,
-                       global uint *marks, global int *root_counts, global int *forest) {
-    if (get_global_id(0) >= g.rows * g.words) return;
-    int index = get_global_id(0);
-    place p = {index / g.words, index % g.words};
-    links any = {~0u, ~0u, ~0u, CONNECTIVITY == 8 ? ~0u : 0}, inner = links_in_tile(any, g, p);
-    if ((inner.up_left & 1) && inner.up_right == any.up_right) return;
-    links all = links_of(bits, g, p.row, p.column);
+// Joins across the tile's edges those pairs of a word whose two bits are set in `share`.
+INLINE void join_word(global const uint *bits, geometry g, global const ushort *heads, global uint *marks,
+                      global int *root_counts, global int *forest, place p, uint share) {
+    links all = links_of(bits, g, p.row, p.column), inner = links_in_tile(all, g, p);
     // Two bits a pair: straight up or leftwards in the low word, diagonal in the high one.
-    ulong crossing = upsample((all.up_left & ~inner.up_left) | (all.up_right & ~inner.up_right) << 1,
-                              (all.left & ~inner.left) | (all.up & ~inner.up) << 1);
+    ulong crossing = upsample(((all.up_left ^ inner.up_left) | (all.up_right ^ inner.up_right) << 1) & share,
+                              ((all.left ^ inner.left) | (all.up ^ inner.up) << 1) & share);
     for (int2 joined = -1; crossing; crossing &= crossing - 1) {
         int bit = 63 - clz(crossing & -crossing), pair = bit % 32 / 2;
         int other_row = p.row - (bit >= 32 || bit % 2), other_pair = pair + (bit % 2 ? bit / 32 : -1);
@@ -204,34 +197,47 @@ kernel void join_tiles(global const uint *restrict bits, geometry g, global cons
     }
 }
 
-// Shortens the path on the way up. Other work-items may be doing the same.
-INLINE int root_of(global int *forest, int node) {
-    for (int parent = atomic_or(&forest[node], 0); parent != node;) {
-        int grandparent = atomic_or(&forest[parent], 0);
-        if (grandparent != parent) atomic_min(&forest[node], grandparent);
-        node = parent;
-        parent = grandparent;
+// The first `on_tops` work-items take the top rows of tiles, SHARES of them a word. The others take a
+// pair at a tile's side. Joins that run at the same time shorten each other's paths.
+kernel void join_tiles(global const uint *restrict bits, geometry g, global const ushort *restrict heads,
+                       global uint *marks, global int *root_counts, global int *forest, uint on_tops) {
+    uint item = get_global_id(0), tile_rows = TILE_WORDS >> g.tile_shift, share;
+    place p;
+    if (item < on_tops) {
+        p = (place){item / SHARES / g.words * tile_rows, item / SHARES % g.words};
+        share = ~0u >> (32 - 32 / SHARES) << item % SHARES * (32 / SHARES);
+    } else {
+        uint sides = CONNECTIVITY / 4, side = (item - on_tops) / sides, on_right = (item - on_tops) % sides;
+        p = (place){side / g.tiles_across, ((side % g.tiles_across + on_right) << g.tile_shift) - on_right};
+        if (!exists(g, p) || (p.row & (tile_rows - 1)) == 0) return;
+        share = 3u << 30 * on_right;
     }
-    return node;
+    join_word(bits, g, heads, marks, root_counts, forest, p, share);
 }
 
 // The roots among a word's marks.
 INLINE uint roots_of(uint marks) { return marks & ~(marks >> 1) & EVEN_BITS; }
 
-// Stores the labels of a word's heads. Ranks counts the roots before each word.
-INLINE void label_heads(geometry g, int word, global const uint *marks, global const int *ranks,
-                        global int *forest, local int *labels) {
-    place p = place_of(g, word);
-    int index = index_of(g, p), before_plane = ranks[(p.row - p.row % g.height) * g.words];
-    int label = ranks[index] - before_plane;
-    uint mine = marks[index];
-#pragma unroll
-    for (int pair = 0; pair < 16; pair++) labels[SPREAD(16 * word) + pair] = label += roots_of(mine) >> 2 * pair & 1;
-    for (uint joined = mine >> 1 & EVEN_BITS; joined; joined &= joined - 1) {
-        int pair = lowest_bit(joined) / 2, root = root_of(forest, 16 * index + pair);
-        uint up_to_root = roots_of(marks[root >> 4]) << (30 - 2 * (root & 15));
-        labels[SPREAD(16 * word) + pair] = ranks[root >> 4] - before_plane + popcount(up_to_root);
+// The label of a head that is no root. Other work-items shorten their paths meanwhile. The marks
+// tell where a path ends, which spares a large region's root an atomic read from each of its heads.
+INLINE int label_of_joined(geometry g, int node, global const uint *marks, global const int *ranks, global int *forest) {
+    place p = place_of(g, node >> 4);
+    int head = node_in_picture(g, node), root = atomic_or(&forest[head], 0);
+    uint up_to_root;
+    while (!((up_to_root = roots_of(marks[root >> 4]) << (30 - 2 * (root & 15))) >> 30)) {
+        root = atomic_or(&forest[root], 0);
+        atomic_min(&forest[head], root);
     }
+    return ranks[root >> 4] - ranks[(p.row - p.row % g.height) * g.words] + popcount(up_to_root);
+}
+
+// Stores the labels of a word's roots, and returns its other heads. Ranks counts the roots before each word.
+INLINE uint label_roots(geometry g, int word, global const uint *marks, global const int *ranks, local int *labels) {
+    place p = place_of(g, word);
+    int label = ranks[index_of(g, p)] - ranks[(p.row - p.row % g.height) * g.words];
+    uint mine = marks[index_of(g, p)];
+    EACH(pair, 16) labels[SPREAD(16 * word) + pair] = label += roots_of(mine) >> 2 * pair & 1;
+    return mine >> 1 & EVEN_BITS;
 }
 
 #if GROUP == 1
@@ -246,8 +252,7 @@ INLINE void paint_tile(global const uint *bits, geometry g, global const ushort 
         if (!exists(g, p)) continue;
         uint set = word_at(bits, g, p.row, p.column);
         union { int each[16]; int16 all; } pairs;
-#pragma unroll
-        for (int pair = 0; pair < 16; pair++) pairs.each[pair] = labels[heads[16 * word + pair]];
+        EACH(pair, 16) pairs.each[pair] = labels[heads[16 * word + pair]];
         union { int each[32]; int16 halves[2]; } pixels;
         pixels.halves[0] = pairs.all.s0011223344556677 & -as_int16((uint16)set >> lanes & 1);
         pixels.halves[1] = pairs.all.s8899aabbccddeeff & -as_int16((uint16)(set >> 16) >> lanes & 1);
@@ -262,36 +267,49 @@ INLINE void paint_tile(global const uint *bits, geometry g, global const ushort 
     }
 }
 #else
-// Each 32 work-items take a word, so that their stores are adjacent.
+// Each 8 work-items take a word, so that their stores are adjacent.
 INLINE void paint_tile(global const uint *bits, geometry g, global const ushort *heads, local const int *labels, global int *out) {
-    enum { batch = 8 };
-    int lane = get_local_id(0) % 32;
-    for (int first = get_local_id(0) / 32; first < TILE_WORDS; first += batch * GROUP / 32) {
-        int pixel[batch], head[batch];
-        uint set[batch];
-#pragma unroll
-        for (int i = 0; i < batch; i++) {
-            place p = place_of(g, first + i * GROUP / 32);
-            bool inside = p.row < g.rows && 32u * p.column + lane < g.width;
-            pixel[i] = inside ? p.row * g.width + 32 * p.column + lane : -1;
-            head[i] = inside ? heads[16 * (first + i * GROUP / 32) + lane / 2] : 0;
-            set[i] = inside ? bits[pixel[i] >> 5] : 0;
+    enum { TURNS = 8 * TILE_WORDS / GROUP };
+    uint two_heads[TURNS], set[TURNS], quad = get_local_id(0) % 8;
+    EACH(i, TURNS) {
+        int word = (i * GROUP + get_local_id(0)) / 8;
+        place p = place_of(g, word);
+        two_heads[i] = exists(g, p) ? ((global const uint *)heads)[8 * word + quad] : 0;
+        set[i] = exists(g, p) ? word_at(bits, g, p.row, p.column) >> 4 * quad : 0;
+    }
+    EACH(i, TURNS) {
+        place p = place_of(g, (i * GROUP + get_local_id(0)) / 8);
+        int x = 32 * p.column + 4 * quad, first = p.row * g.width + x;
+        if (!exists(g, p)) continue;
+        int left = labels[SPREAD(two_heads[i] & 0xFFFF)], right = labels[SPREAD(two_heads[i] >> 16)];
+        int pixels[4] = {set[i] & 1 ? left : 0, set[i] & 2 ? left : 0, set[i] & 4 ? right : 0, set[i] & 8 ? right : 0};
+        if (g.width % 4 == 0) {
+            if (x < g.width) *(global int4 *)(out + first) = (int4)(pixels[0], pixels[1], pixels[2], pixels[3]);
+        } else {
+            EACH(k, 4)
+                if (k < g.width - x) out[first + k] = pixels[k];
         }
-#pragma unroll
-        for (int i = 0; i < batch; i++)
-            if (pixel[i] >= 0) out[pixel[i]] = set[i] >> (pixel[i] & 31) & 1 ? labels[SPREAD(head[i])] : 0;
     }
 }
 #endif
 
+// The heads that are no roots crowd a few words at the tile's edges, so a queue shares them out.
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 void paint(global const uint *restrict bits, geometry g, global const ushort *restrict heads,
            global const uint *restrict marks, global const int *restrict ranks, global int *forest,
            global int *restrict out) {
-    local int labels[SPREAD_NODES];
+    local int labels[SPREAD_NODES], queued;
+    local ushort queue[TILE_NODES];
+    if (get_local_id(0) == 0) queued = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
     FOR_EACH_WORD(word) {
-        if (exists(g, place_of(g, word))) label_heads(g, word, marks, ranks, forest, labels);
+        uint joined = exists(g, place_of(g, word)) ? label_roots(g, word, marks, ranks, labels) : 0;
+        for (int slot = joined ? atomic_add(&queued, popcount(joined)) : 0; joined; joined &= joined - 1)
+            queue[slot++] = 16 * word + lowest_bit(joined) / 2;
     }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int slot = get_local_id(0); slot < queued; slot += GROUP)
+        labels[SPREAD(queue[slot])] = label_of_joined(g, queue[slot], marks, ranks, forest);
     barrier(CLK_LOCAL_MEM_FENCE);
     paint_tile(bits, g, heads + get_group_id(0) * TILE_NODES, labels, out);
 }
