@@ -9,7 +9,7 @@ import (
 	"github.com/clexp/clexp/kernels"
 )
 
-// A detector enqueues filling the lists from a picture of floats.
+// A detector enqueues filling the lists from a picture.
 type detector func(picture *clrt.Array) error
 
 type detectorMaker func(*clrt.Scope, problem, *lists) (detector, error)
@@ -30,8 +30,9 @@ func newLists(s *clrt.Scope, p problem) (*lists, error) {
 	l := &lists{group: 1}
 	var rows int
 	if device.GPU {
-		l.span = primitives.GroupSize(device, s.Tunable("harris.span", thriftiestSpan(width, halo), 64, 128, 256))
-		l.group, rows = l.span, s.Tunable("harris.band", 128, 32, 64, 256)
+		columns := s.Tunable("harris.columns", 2, 1, 4)
+		l.group = primitives.GroupSize(device, s.Tunable("harris.span", thriftiestSpan(width, halo), 64, 128, 256)/columns)
+		l.span, rows = l.group*columns, s.Tunable("harris.band", 128, 32, 64, 256)
 	} else {
 		l.span, rows = s.Tunable("harris.span", 512, 256, 1024), s.Tunable("harris.band", 128, 64, 256)
 	}
@@ -97,11 +98,12 @@ func newConstants(s *clrt.Scope, p problem) (c constants, err error) {
 
 func newFused(s *clrt.Scope, p problem, l *lists) (detector, error) {
 	dtype := p.in.DType.Real()
-	defines := kernels.Defines{"REAL": dtype, "TAPS": len(p.window), "GROUP": l.group, "SPAN": l.span}
+	defines := kernels.Defines{"PIXEL": p.in.DType, "REAL": dtype, "TAPS": len(p.window), "GROUP": l.group, "SPAN": l.span}
 	source := "harris/fused_cpu.cl"
 	if s.Device().GPU {
 		source = "harris/fused_gpu.cl"
-		defines["ROWS"] = s.Tunable("harris.rows", 16/dtype.Size(), 1, 2, 4, 8)
+		defines["ROWS"] = s.Tunable("harris.rows", 16/dtype.Size(), 2, 4, 8)
+		defines["COLUMNS"] = l.span / l.group
 	}
 	kernel, err := kernels.Kernel(s.Queue, source, "detect", defines)
 	if err != nil {
@@ -115,7 +117,7 @@ func newFused(s *clrt.Scope, p problem, l *lists) (detector, error) {
 
 func newNaive(s *clrt.Scope, p problem, l *lists) (detector, error) {
 	dtype, count := p.in.DType.Real(), p.in.Len()
-	program, err := kernels.Build(s.Queue, "harris/naive.cl", kernels.Defines{"REAL": dtype, "TAPS": len(p.window), "GROUP": l.group})
+	program, err := kernels.Build(s.Queue, "harris/naive.cl", kernels.Defines{"PIXEL": p.in.DType, "REAL": dtype, "TAPS": len(p.window), "GROUP": l.group})
 	if err != nil {
 		return nil, err
 	}

@@ -163,7 +163,8 @@ func TestSchedulesAndVariantsGiveOneResult(t *testing.T) {
 	want := c.Run(t, "naive")[0]
 	// Each Run is two runs under each kind of schedule.
 	for _, c.Schedule = range []map[string]int{
-		nil, nil, nil, {"harris.span": 256, "harris.band": 64, "harris.rows": 1}, {"harris.span": 64, "harris.rows": 8},
+		nil, nil, nil, {"harris.span": 256, "harris.band": 64, "harris.rows": 2, "harris.columns": 4},
+		{"harris.span": 64, "harris.rows": 8, "harris.columns": 1},
 	} {
 		if got := c.Run(t, "fused")[0]; !bytes.Equal(got.Data, want.Data) {
 			t.Errorf("schedule %v gives other corners than the naive variant", c.Schedule)

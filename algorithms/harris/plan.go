@@ -2,7 +2,6 @@ package harris
 
 import (
 	"github.com/clexp/clexp/algorithms"
-	"github.com/clexp/clexp/algorithms/internal/cast"
 	"github.com/clexp/clexp/array"
 	"github.com/clexp/clexp/clrt"
 )
@@ -10,7 +9,6 @@ import (
 // Plan finds the corners of pictures of one layout.
 type Plan struct {
 	problem
-	input    *cast.Input
 	detector detector
 	selector *selector
 	// none is the result for a picture that is all margin, which needs no kernel.
@@ -31,9 +29,6 @@ func newPlan(s *clrt.Scope, in array.Layout, options Options, newDetector detect
 	if min(p.height, p.width) <= 2*p.margin() {
 		p.none, err = s.NewArray(p.keypoints(0))
 		return p, err
-	}
-	if p.input, err = cast.NewInput(s, in, in.DType.Real()); err != nil {
-		return nil, err
 	}
 	lists, err := newLists(s, problem)
 	if err != nil {
@@ -59,11 +54,7 @@ func (p *Plan) Run(in *clrt.Array) (*clrt.Array, error) {
 	if p.none != nil {
 		return p.none, nil
 	}
-	picture, err := p.input.Run(in)
-	if err != nil {
-		return nil, err
-	}
-	if err := p.detector(picture); err != nil {
+	if err := p.detector(in); err != nil {
 		return nil, err
 	}
 	return p.selector.run()

@@ -18,16 +18,15 @@ type selector struct {
 	group   int
 	// perRun owns the arrays whose size depends on the picture.
 	perRun *clrt.Scope
-	scan   *primitives.Scan
 	sort   *primitives.Sort
-	// For each tile, the number of its corners that are sorted, and where their keys begin.
-	contenders, offsets *clrt.Array
 	// Histograms and cuts are nil if every corner is sorted.
 	histograms, cuts *clrt.Array
+	// These are as the kernel bound_planes takes them.
+	contenders, keyBounds, rowBounds, summary *clrt.Array
 }
 
 func newSelector(s *clrt.Scope, p problem, l *lists) (*selector, error) {
-	sel := &selector{problem: p, lists: l, group: 1, perRun: s.Child(), contenders: l.counts}
+	sel := &selector{problem: p, lists: l, group: 1, perRun: s.Child()}
 	if s.Device().GPU {
 		sel.group = primitives.GroupSize(s.Device(), 256)
 	}
@@ -39,47 +38,45 @@ func newSelector(s *clrt.Scope, p problem, l *lists) (*selector, error) {
 	if err != nil {
 		return nil, err
 	}
-	if sel.scan, err = primitives.NewScan(s); err != nil {
-		return nil, err
-	}
 	if sel.sort, err = primitives.NewSort(s); err != nil {
 		return nil, err
 	}
 	// A histogram pays only for a plane that is much larger than it.
 	if p.best > 0 && p.height*p.width > 4*bins {
-		arrays, err := s.NewArrays(primitives.Ints(p.planes, bins), primitives.Ints(p.planes), l.counts.Layout)
+		arrays, err := s.NewArrays(primitives.Ints(p.planes, bins), primitives.Ints(p.planes))
 		if err != nil {
 			return nil, err
 		}
-		sel.histograms, sel.cuts, sel.contenders = arrays[0], arrays[1], arrays[2]
+		sel.histograms, sel.cuts = arrays[0], arrays[1]
 	}
-	sel.offsets, err = s.NewArray(l.counts.Layout)
-	return sel, err
+	bounds := primitives.Ints(p.planes + 1)
+	arrays, err := s.NewArrays(primitives.Ints(p.planes), bounds, bounds, primitives.Ints(3))
+	if err != nil {
+		return nil, err
+	}
+	sel.contenders, sel.keyBounds, sel.rowBounds, sel.summary = arrays[0], arrays[1], arrays[2], arrays[3]
+	return sel, nil
 }
 
 func (sel *selector) run() (*clrt.Array, error) {
-	sel.perRun.Release()
-	keys, err := sel.keys()
+	l, s, chain := sel.lists, sel.perRun, sel.chain()
+	s.Release()
+	keyCount, rowCount, longest, err := sel.count()
 	if err != nil {
 		return nil, err
 	}
-	bounds, err := sel.planeBounds(keys.Shape[0])
+	arrays, err := s.NewArrays(array.Layout{DType: array.Uint32, Shape: []int{keyCount, 2 + l.scores.DType.Size()/4}}, sel.keypoints(rowCount))
 	if err != nil {
 		return nil, err
 	}
-	order, err := sel.sort.RunGrouped(keys, bounds.keys, bounds.longest)
-	if err != nil {
-		return nil, err
-	}
-	rows, err := sel.perRun.NewArray(sel.keypoints(bounds.kept))
-	if err != nil {
-		return nil, err
-	}
-	places, chain := order.Len(), sel.chain()
-	if sel.planes == 1 {
-		places = bounds.kept
-	}
-	chain.Launch("write_rows", primitives.Items(sel.perRun.Device(), places), keys, order, places, bounds.keys, bounds.rows, sel.width, rows.Shape[1], rows)
+	keys, rows := arrays[0], arrays[1]
+	chain.Launch("write_keys", primitives.Groups(l.tiles, sel.group), l.scores, l.positions, l.counts, l.tiling, sel.cuts, sel.contenders, sel.keyBounds, keys)
+	var order *clrt.Array
+	chain.Do(func() (err error) {
+		order, err = sel.sort.RunGrouped(keys, sel.keyBounds, longest)
+		return err
+	})
+	chain.Launch("write_rows", primitives.Items(s.Device(), keyCount), keys, order, keyCount, sel.keyBounds, sel.rowBounds, sel.width, rows.Shape[1], rows)
 	return rows, chain.Err
 }
 
@@ -87,60 +84,30 @@ func (sel *selector) chain() *primitives.Chain {
 	return &primitives.Chain{Queue: sel.perRun.Queue, Program: sel.program}
 }
 
-// keys lists the corners that may be in the result.
-func (sel *selector) keys() (*clrt.Array, error) {
+// count waits for the number of corners that may be in the result, the number that will be, and the
+// most that one plane has to sort.
+func (sel *selector) count() (keys, rows, longest int, err error) {
 	l, s, chain := sel.lists, sel.perRun, sel.chain()
-	tiles := primitives.Groups(l.tiles, sel.group)
-	if sel.cuts != nil {
+	planes := primitives.Groups(sel.planes, sel.group)
+	if sel.cuts == nil {
+		chain.Launch("count_corners", planes, l.counts, l.tiling, sel.contenders)
+	} else {
 		parts := min(l.perPlane, primitives.CeilDiv(8*s.Device().ComputeUnits, sel.planes))
 		if parts > 1 {
 			chain.Err = s.Fill(sel.histograms, 0)
 		}
 		chain.Launch("count_scores", primitives.Groups(sel.planes*parts, sel.group), l.scores, l.counts, l.tiling, parts, sel.histograms)
-		chain.Launch("find_cuts", primitives.Groups(sel.planes, sel.group), sel.histograms, sel.best, sel.cuts)
-		chain.Launch("count_contenders", tiles, l.scores, l.counts, l.tiling, sel.cuts, sel.contenders)
+		chain.Launch("find_cuts", planes, sel.histograms, sel.best, sel.cuts, sel.contenders)
 	}
-	if chain.Do(func() error { return sel.scan.Run(sel.contenders, sel.offsets) }); chain.Err != nil {
-		return nil, chain.Err
+	room := sel.kept(sel.height * sel.width)
+	chain.Launch("bound_planes", primitives.Groups(1, sel.group), sel.contenders, sel.planes, room, sel.keyBounds, sel.rowBounds, sel.summary)
+	if chain.Err != nil {
+		return 0, 0, 0, chain.Err
 	}
-	count, err := primitives.ReadCount(s.Queue, sel.scan.Total())
+	host, err := s.Download(sel.summary)
 	if err != nil {
-		return nil, err
+		return 0, 0, 0, err
 	}
-	keys, err := s.NewArray(array.Layout{DType: array.Uint32, Shape: []int{count, 2 + l.scores.DType.Size()/4}})
-	if err != nil {
-		return nil, err
-	}
-	chain.Launch("write_keys", tiles, l.scores, l.positions, l.counts, l.tiling, sel.cuts, sel.contenders, sel.offsets, keys)
-	return keys, chain.Err
-}
-
-// bounds say where each plane's keys and rows begin, and where the last ones end. They are nil for one plane.
-type bounds struct {
-	keys, rows *clrt.Array
-	// longest is the most keys that a plane has, and kept the number of rows.
-	longest, kept int
-}
-
-func (sel *selector) planeBounds(keyCount int) (b bounds, err error) {
-	if sel.planes == 1 {
-		return bounds{kept: sel.kept(keyCount)}, nil
-	}
-	offsets, err := sel.perRun.Download(sel.offsets)
-	if err != nil {
-		return b, err
-	}
-	tileStarts := append(array.Values[int32](offsets), int32(keyCount))
-	keys, rows := make([]int32, sel.planes+1), make([]int32, sel.planes+1)
-	for plane := 1; plane <= sel.planes; plane++ {
-		keys[plane] = tileStarts[plane*sel.lists.perPlane]
-		count := int(keys[plane] - keys[plane-1])
-		b.longest, b.kept = max(b.longest, count), b.kept+sel.kept(count)
-		rows[plane] = int32(b.kept)
-	}
-	if b.keys, err = sel.perRun.Upload(array.Of(keys)); err != nil {
-		return b, err
-	}
-	b.rows, err = sel.perRun.Upload(array.Of(rows))
-	return b, err
+	summary := array.Values[int32](host)
+	return int(summary[0]), int(summary[1]), int(summary[2]), nil
 }

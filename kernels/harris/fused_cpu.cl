@@ -4,19 +4,17 @@
 typedef real16 lanes;
 #include "lane_bits.h"
 #include "response.h"
+#include "vector_memory.h"
 
 #define VECTORS (SPAN / 16)
 #define PADDED (SPAN + 48)
 
-// Unlike vload16, this is one instruction with every compiler.
-typedef struct __attribute__((packed)) {
-    lanes value;
-} unaligned;
+typedef CONCAT(PIXEL, 16) __attribute__((aligned(sizeof(PIXEL)))) pixels;
 
-INLINE lanes load(const real *samples) { return ((const unaligned *)samples)->value; }
+INLINE lanes load(const real *samples) { return LOAD(private, samples); }
 
-INLINE lanes load_input(global const real *in, long i, long length) {
-    if (i + 16 <= length) return ((global const unaligned *)(in + i))->value;
+INLINE lanes load_input(global const PIXEL *in, long i, long length) {
+    if (i + 16 <= length) return CONCAT(CONCAT(convert_, REAL), 16)(*(global const pixels *)(in + i));
     real tail[16];
     for (int lane = 0; lane < 16; lane++) tail[lane] = in[min(i + lane, length - 1)];
     return load(tail);
@@ -47,7 +45,7 @@ INLINE uint corners_among(const real *above, const real *here, const real *below
     return lane_bits(convert_int16(IS_CORNER(load(here + 1), greater(rival, sides(here)), least)));
 }
 
-kernel void detect(global const real *restrict in, constant real *taps, real k, real least, tiling t,
+kernel void detect(global const PIXEL *restrict in, constant real *taps, real k, real least, tiling t,
                    global real *restrict scores, global int *restrict positions, global int *restrict counts) {
     lanes products[VECTORS][3][TAPS], sums[3][PADDED / 16], responses[3][PADDED / 16];
     tile area = tile_of_group(t);
@@ -63,6 +61,7 @@ kernel void detect(global const real *restrict in, constant real *taps, real k, 
         int oldest = newest + 1 < TAPS ? newest + 1 : 0;
         for (int v = 0; v < vectors; v++) {
             long i = (long)(y + AFTER) * t.width + area.left - 1 - BEFORE + 16 * v;
+            PREFETCH(in + i + 3L * t.width);
             lanes dx = load_input(in, i + 1, length) - load_input(in, i - 1, length);
             lanes dy = load_input(in, i + t.width, length) - load_input(in, i - t.width, length);
             products[v][0][newest] = dx * dx;

@@ -4,11 +4,11 @@
 typedef real lanes;
 #include "response.h"
 
-kernel void gradient_products(global const real *in, global real *tensor, int count, int width) {
+kernel void gradient_products(global const PIXEL *in, global real *tensor, int count, int width) {
     long i = get_global_id(0);
     if (i >= count) return;
     bool inside = i >= width && i + width < count;
-    real dx = inside ? in[i + 1] - in[i - 1] : 0, dy = inside ? in[i + width] - in[i - width] : 0;
+    real dx = inside ? (real)in[i + 1] - (real)in[i - 1] : 0, dy = inside ? (real)in[i + width] - (real)in[i - width] : 0;
     tensor[i] = dx * dx;
     tensor[i + count] = dx * dy;
     tensor[i + 2L * count] = dy * dy;

@@ -1,6 +1,6 @@
-// The arithmetic of every variant, on `lanes`, which is real or a vector of it. The window has TAPS
-// weights and reaches from BEFORE samples before its pixel to AFTER samples after it. The weights
-// are halved, which stands in for halving the central differences.
+// The arithmetic of every variant, on `lanes`, which is real or a vector of it. The input is of type PIXEL.
+// The window has TAPS weights and reaches from BEFORE samples before its pixel to AFTER samples after it.
+// The weights are halved, which stands in for halving the central differences.
 #include "tiles.h"
 
 #define BEFORE ((TAPS - 1) / 2)

@@ -27,39 +27,70 @@ kernel void count_scores(global const real *scores, global const int *counts, ti
     }
 }
 
-// A work-group finds the lowest bin that holds any of a plane's best.
-kernel void find_cuts(global const int *histograms, int best, global int *cuts) {
+// A work-group finds the lowest bin that holds any of a plane's best, and how many corners reach it.
+kernel void find_cuts(global const int *histograms, int best, global int *cuts, global int *contenders) {
     local int sums[2 * GROUP];
-    global const int *bins = histograms + get_group_id(0) * BINS;
-    int top = BINS - 1 - get_local_id(0) * (BINS / GROUP), sum = 0, total;
+    int plane = get_group_id(0), top = BINS - 1 - get_local_id(0) * (BINS / GROUP), sum = 0, total;
+    global const int *bins = histograms + (long)plane * BINS;
     for (int i = 0; i < BINS / GROUP; i++) sum += bins[top - i];
     int higher = group_scan(sum, sums, &total), wanted = min(best, total);
-    if (total == 0 && get_local_id(0) == 0) cuts[get_group_id(0)] = 0;
+    if (total == 0 && get_local_id(0) == 0) cuts[plane] = contenders[plane] = 0;
     if (higher >= wanted || higher + sum < wanted) return;
     while ((higher += bins[top]) < wanted) top--;
-    cuts[get_group_id(0)] = top;
+    cuts[plane] = top;
+    contenders[plane] = higher;
 }
 
-// A work-group counts the corners of a tile that reach the cut.
-kernel void count_contenders(global const real *scores, global const int *counts, tiling t,
-                             global const int *cuts, global int *contenders) {
+// Without a histogram every corner contends. A work-group counts those of a plane.
+kernel void count_corners(global const int *counts, tiling t, global int *contenders) {
     local int sums[2 * GROUP];
-    int tile = get_group_id(0), cut = cuts[tile / t.per_plane], sum = 0, total;
-    for (int i = get_local_id(0), count = counts[tile]; i < count; i += GROUP)
-        sum += bin_of(scores[segment_of(t, tile) + i]) >= cut;
+    int plane = get_group_id(0), sum = 0, total;
+    for (int tile = get_local_id(0); tile < t.per_plane; tile += GROUP) sum += counts[plane * t.per_plane + tile];
     group_scan(sum, sums, &total);
-    if (get_local_id(0) == 0) contenders[tile] = total;
+    if (get_local_id(0) == 0) contenders[plane] = total;
 }
 
-// A work-group writes the keys of those corners, in any order. Without cuts all of them contend.
+// One work-group works out where each plane's keys and rows begin, and where the last ones end.
+// The summary is the number of keys, that of rows, and the most keys that a plane has.
+kernel void bound_planes(global const int *restrict contenders, int planes, int room, global int *restrict key_bounds,
+                         global int *restrict row_bounds, global int *restrict summary) {
+    local int sums[2 * GROUP], longest;
+    int share = (planes - 1) / GROUP + 1, first = get_local_id(0) * share, end = min(first + share, planes);
+    int keys = 0, rows = 0, most = 0, all_keys, all_rows;
+    if (first == 0) longest = 0;
+    for (int plane = first; plane < end; plane++) {
+        keys += contenders[plane];
+        rows += min(contenders[plane], room);
+        most = max(most, contenders[plane]);
+    }
+    keys = group_scan(keys, sums, &all_keys);
+    atomic_max(&longest, most);
+    rows = group_scan(rows, sums, &all_rows);
+    for (int plane = first; plane < end; plane++) {
+        key_bounds[plane + 1] = keys += contenders[plane];
+        row_bounds[plane + 1] = rows += min(contenders[plane], room);
+    }
+    if (first > 0) return;
+    key_bounds[0] = row_bounds[0] = 0;
+    vstore3((int3)(all_keys, all_rows, longest), 0, summary);
+}
+
+// A work-group writes the keys of a tile's contenders, anywhere among its plane's. It takes their
+// number off the plane's contenders.
 kernel void write_keys(global const real *scores, global const int *positions, global const int *counts,
-                       tiling t, global const int *cuts, global const int *contenders,
-                       global const int *offsets, global uint *keys) {
-    local int next;
-    int tile = get_group_id(0), plane = tile / t.per_plane, cut = cuts ? cuts[plane] : 0;
-    if (get_local_id(0) == 0) next = offsets[tile];
+                       tiling t, global const int *cuts, global int *contenders,
+                       global const int *key_bounds, global uint *keys) {
+    local int found, next;
+    int item = get_local_id(0), tile = get_group_id(0), plane = tile / t.per_plane;
+    int cut = cuts ? cuts[plane] : 0, count = counts[tile];
+    if (item == 0) found = cut ? 0 : count;
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (int i = get_local_id(0), count = contenders[tile] ? counts[tile] : 0; i < count; i += GROUP) {
+    for (int i = item; cut && i < count; i += GROUP)
+        if (bin_of(scores[segment_of(t, tile) + i]) >= cut) claim_slot(&found);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (item == 0 && found) next = key_bounds[plane + 1] - atomic_sub(&contenders[plane], found);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int i = item; found && i < count; i += GROUP) {
         real score = scores[segment_of(t, tile) + i];
         if (bin_of(score) < cut) continue;
         global uint *key = keys + (long)claim_slot(&next) * KEY_WORDS;
@@ -74,14 +105,14 @@ kernel void write_keys(global const real *scores, global const int *positions, g
 }
 
 // A work-item takes one of count places in the order, and writes its row if the plane has room for it.
-// A plane's keys begin at key_bounds[plane], and its rows at row_bounds[plane]. One plane needs neither.
+// A plane's keys begin at key_bounds[plane], and its rows at row_bounds[plane].
 kernel void write_rows(global const uint *keys, global const int *order, int count, global const int *key_bounds,
                        global const int *row_bounds, int width, int columns, global real *rows) {
     long place = get_global_id(0);
     if (place >= count) return;
     global const uint *key = keys + (long)order[place] * KEY_WORDS;
     uint plane = key[0], position = key[KEY_WORDS - 1];
-    if (key_bounds && (place += row_bounds[plane] - key_bounds[plane]) >= row_bounds[plane + 1]) return;
+    if ((place += row_bounds[plane] - key_bounds[plane]) >= row_bounds[plane + 1]) return;
 #if DOUBLE
     real score = as_double(~vload2(0, key + 1).yx);
 #else
