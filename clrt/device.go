@@ -29,6 +29,7 @@ type Device struct {
 	MaxAllocation  int `json:"max_allocation"`
 	LocalMemory    int `json:"local_memory"`
 	ConstantMemory int `json:"constant_memory"`
+	MaxArguments   int `json:"max_arguments"` // of one kernel, all together
 
 	Float64 bool `json:"float64"`
 	// Reproducible says that float32 has denormals, a fused multiply-add, and correctly rounded
@@ -92,6 +93,7 @@ const (
 	clDeviceImageSupport     = 0x1016
 	clDeviceSingleFPConfig   = 0x101B
 	clDeviceGlobalMemSize    = 0x101F
+	clDeviceMaxParameterSize = 0x1117
 	clDeviceMaxConstantSize  = 0x1020
 	clDeviceLocalMemSize     = 0x1023
 	clDeviceName             = 0x102B
@@ -128,6 +130,7 @@ func (p platform) describe(id uintptr) Device {
 		MaxAllocation:   number(clDeviceMaxMemAllocSize),
 		LocalMemory:     number(clDeviceLocalMemSize),
 		ConstantMemory:  number(clDeviceMaxConstantSize),
+		MaxArguments:    number(clDeviceMaxParameterSize),
 		Float64:         number(clDeviceDoubleFPConfig) != 0,
 		Reproducible:    arithmetic&exact == exact,
 		api:             p.api,

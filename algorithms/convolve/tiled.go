@@ -1,8 +1,8 @@
 package convolve
 
 import (
+	"maps"
 	"slices"
-	"strings"
 
 	"github.com/clexp/clexp/array"
 	"github.com/clexp/clexp/clrt"
@@ -17,8 +17,8 @@ type schedule struct {
 	// rows is the height of a tile, and args are the kernel's arguments after the row table.
 	rows int
 	args []any
-	// byValue passes the taps as an argument.
-	byValue bool
+	// alongRows says that the kernel reads no row table.
+	alongRows bool
 }
 
 // prepareTiled is the method tiledStep, but fuses the last two passes where it can.
@@ -91,39 +91,42 @@ func denseSchedule(s *clrt.Scope, st stencil) (schedule, bool) {
 
 // columnsSchedule takes any stencil that is not separable.
 func columnsSchedule(s *clrt.Scope, st stencil) schedule {
-	items := func(rows int) int { return st.width() * ceilDiv(st.y.out, rows) * st.z.out * st.volumes() }
+	items := func(rows int) int {
+		return st.width() * ceilDiv(st.y.out, rows) * st.z.out * st.volumes()
+	}
 	rows := shrunk(s, st.inRegisters(32), 4, func(rows int) int { return items(rows) / warp })
 	rows = s.Tunable("convolve.columns.rows", min(rows, roundUp(st.y.out, 4)), 8, 16, 32)
-	return schedule{kernel: "columns", defines: kernels.Defines{"TAPS_Y": st.y.taps}, grid: flatGrid(s, items(rows)), rows: rows}
+	return schedule{kernel: "columns", defines: st.columnDefines(nil), grid: flatGrid(s, items(rows)), rows: rows}
 }
 
 func (sc schedule) step(s *clrt.Scope, st stencil) (step, error) {
 	sc.defines["ROWS"], sc.defines["SOURCE"] = sc.rows, st.source
-	if device := s.Device(); sc.byValue {
+	if s.Device().GPU && st.passesByValue(s) {
 		sc.defines["TAPS_BY_VALUE"] = len(st.taps)
-	} else if device.GPU && len(st.taps)*st.real.Size() <= device.ConstantMemory/2 {
-		sc.defines["TAP_SPACE"] = "constant"
 	}
-	if taps, ok := sc.defines["TAPS_Y"]; ok {
-		var table *clrt.Array
-		if taps != 0 {
-			var err error
-			if table, err = s.Upload(st.rowTable(sc.rows)); err != nil {
-				return nil, err
-			}
-		}
-		sc.args = append([]any{table}, sc.args...)
-		if !strings.HasSuffix(sc.kernel, "cpu") {
-			sc.defines["CONSTANT"] = st.mode == Constant
+	var table *clrt.Array
+	if !sc.alongRows {
+		var err error
+		if table, err = s.Upload(st.rowTable(sc.rows)); err != nil {
+			return nil, err
 		}
 	}
+	args := append([]any{table}, sc.args...)
 	k, err := st.build(s, sc.kernel, sc.defines)
-	return func(in, out *clrt.Array) error { return k.launch(sc.grid, in, out, sc.args...) }, err
+	return func(in, out *clrt.Array) error { return k.launch(sc.grid, in, out, args...) }, err
+}
+
+// columnDefines adds what kernels/convolve/column.h needs to a kernel's own defines.
+func (st stencil) columnDefines(own kernels.Defines) kernels.Defines {
+	defines := kernels.Defines{"TAPS_Y": st.y.taps, "CONSTANT": st.mode == Constant}
+	maps.Copy(defines, own)
+	return defines
 }
 
 // rowTable is the table that kernels/convolve/column.h describes, for tiles of so many rows.
 func (st stencil) rowTable(rows int) *array.Array {
-	offsets := make([]int64, roundUp(st.y.out, rows)+roundUp(st.y.taps-1, 4))
+	const readAhead = 32 // the CHUNK of columns.cl
+	offsets := make([]int64, roundUp(st.y.out, rows)+roundUp(st.y.taps, 4)+readAhead)
 	for position := range st.y.out + st.y.taps - 1 {
 		offsets[position] = outside
 		if row := st.mode.index(position+st.y.first, st.y.in); row != outside {

@@ -1,12 +1,15 @@
 package convolve
 
 import (
+	"github.com/clexp/clexp/array"
 	"github.com/clexp/clexp/clrt"
 	"github.com/clexp/clexp/kernels"
 )
 
 const (
 	lanes = 16
+	// Halos take room in steps of haloRoom columns, so that most filters share a program.
+	haloRoom = 128
 	// maxPanel keeps the rows under a filter in the second cache.
 	maxPanel = 4096
 	// A result beyond this would not stay in the caches anyway.
@@ -14,27 +17,32 @@ const (
 )
 
 func separableOnCPU(s *clrt.Scope, st stencil) (schedule, bool) {
-	sc, pitch := stripSchedule(s, st, "separable")
-	if sc.defines["TAPS_Y"] = st.y.taps; st.y.taps == 1 {
-		sc.defines["TAPS_Y"] = 0
+	sc, ok := stripSchedule(s, st, "separable", 512, func(rows int) int { return rows })
+	if sc.defines["LANE_INDEX"] = array.Uint32; st.real == array.Float64 {
+		sc.defines["LANE_INDEX"] = array.Uint64
 	}
-	sc.defines["FILTERS_X"] = st.x.taps > 1 || st.y.taps == 1
-	return sc, sc.rows*pitch*st.real.Size() <= s.Device().LocalMemory
+	down, along := st.y.taps, st.x.taps
+	if down == 1 {
+		down, sc.alongRows = 0, true
+	} else if along == 1 {
+		along = 0
+	}
+	sc.args = append(sc.args, down, along)
+	return sc, ok
 }
-
-// maxUnrolledTaps bounds the code of the dense kernel, which unrolls a column of taps.
-const maxUnrolledTaps = 256
 
 func denseOnCPU(s *clrt.Scope, st stencil) (schedule, bool) {
-	sc, pitch := stripSchedule(s, st, "dense")
-	sc.defines["TAPS_Y"] = st.y.taps
-	return sc, st.y.taps <= maxUnrolledTaps && (2*sc.rows+st.y.taps)*pitch*st.real.Size() <= s.Device().LocalMemory
+	return stripSchedule(s, st, "dense", 256, func(rows int) int { return 2*rows + st.y.taps - 1 })
 }
 
-// stripSchedule is what kernels/convolve/strip.h describes, with the length of a local row.
-func stripSchedule(s *clrt.Scope, st stencil, kind string) (sc schedule, pitch int) {
-	rows := s.Tunable("convolve."+kind+".rows", 8, 4, 12)
-	strip := s.Tunable("convolve."+kind+".strip", 256, 128, 512, 1024)
+// stripSchedule is what kernels/convolve/strip.h describes, for a kernel that keeps so many local rows.
+func stripSchedule(s *clrt.Scope, st stencil, kind string, strip int, lines func(rows int) int) (schedule, bool) {
+	rows := 8
+	if st.y.taps > 24 && st.y.out > 64 && st.real == array.Float32 {
+		rows = 12
+	}
+	rows = s.Tunable("convolve."+kind+".rows", rows, 4, 8, 12)
+	strip = s.Tunable("convolve."+kind+".strip", strip, 128, 256, 512, 1024)
 	band := rows * s.Tunable("convolve."+kind+".blocks", 8, 2, 32)
 	streams := 0
 	if st.outputs()*st.real.Size() >= minStreamedBytes {
@@ -42,11 +50,14 @@ func stripSchedule(s *clrt.Scope, st stencil, kind string) (sc schedule, pitch i
 	}
 	panel := evenShare(st.width(), maxPanel, lanes)
 	items := ceilDiv(st.width(), panel) * ceilDiv(st.y.out, band) * st.z.out * st.volumes()
+	// An odd count of vectors spreads the rows over the cache's sets.
+	pitch := strip + roundUp(st.halo()+1, haloRoom) + 5*lanes
+	bytes := lines(rows) * pitch * st.real.Size()
 	return schedule{
 		kernel:  kind + "_cpu",
-		defines: kernels.Defines{"TAPS_X": st.x.taps, "STEP": st.step, "STRIP": strip},
+		defines: kernels.Defines{"STEP": st.step, "STRIP": strip, "PITCH": pitch},
 		grid:    groupGrid(items, 1),
 		rows:    rows,
-		args:    []any{panel, band, streams},
-	}, strip + st.halo() + 2*lanes
+		args:    []any{clrt.LocalBytes(bytes), panel, band, streams},
+	}, fitsLocally(s, bytes)
 }

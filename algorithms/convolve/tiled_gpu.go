@@ -12,11 +12,14 @@ const (
 	// maxItems is the largest work-group that runs whatever registers a kernel takes.
 	maxItems = 256
 	// maxWindowBytes bounds the column of samples under a filter that a work-item keeps in registers.
-	maxWindowBytes = 256
-	// maxValueBytes keeps a kernel's arguments, with taps among them, within OpenCL's least limit.
-	maxValueBytes = 640
+	maxWindowBytes = 400
+	// maxArgumentBytes keeps taps that are an argument within the constant cache, and
+	// otherArgumentBytes is the room left for the rest.
+	maxArgumentBytes, otherArgumentBytes = 4096, 384
+	// Beyond maxFusedHalo, filtering the halo's columns costs more than a second pass.
+	maxFusedHalo = 72
 	// maxRollingBytes bounds the planes of a filter for which sums are open at once.
-	maxRollingBytes = 36
+	maxRollingBytes = 28
 	// maxUnrolledSums keeps a fully unrolled filter within the instruction cache.
 	maxUnrolledSums = 2048
 )
@@ -25,9 +28,9 @@ const (
 func fitsLocally(s *clrt.Scope, bytes int) bool { return bytes+64 <= s.Device().LocalMemory }
 
 // passesByValue reports whether the taps can be a kernel argument.
-func (st stencil) passesByValue() bool {
+func (st stencil) passesByValue(s *clrt.Scope) bool {
 	batched := slices.ContainsFunc(st.batch, func(a span) bool { return a.tapStride != 0 })
-	return !batched && len(st.taps)*st.real.Size() <= maxValueBytes
+	return !batched && len(st.taps)*st.real.Size()+otherArgumentBytes <= min(s.Device().MaxArguments, maxArgumentBytes)
 }
 
 func (st stencil) holdsColumn() bool { return st.y.taps*st.real.Size() <= maxWindowBytes }
@@ -44,24 +47,38 @@ func shrunk(s *clrt.Scope, size, least int, warps func(size int) int) int {
 }
 
 // marchOf chooses the rows in a step and in a band of march.h, where one row makes so many warps.
+// A band reloads the rows that it shares with the one above, so long filters take long bands.
 func marchOf(s *clrt.Scope, st stencil, warps int) (rows, band int) {
-	rows = s.Tunable("convolve.march.rows", st.inRegisters(16), 8, 12, 16, 24)
-	steps := s.Tunable("convolve.march.steps", 4, 1, 2, 8, 16)
+	rows, steps := st.inRegisters(16), 16
+	switch {
+	case st.y.taps <= 12 && st.x.taps == 1:
+		steps = 1
+	case st.y.taps <= 12:
+		rows, steps = 8, 4
+	case st.y.taps <= 20:
+		steps = 4
+	}
+	rows = s.Tunable("convolve.march.rows", rows, 8, 12, 16, 24)
+	steps = s.Tunable("convolve.march.steps", steps, 1, 2, 4, 8, 16)
 	steps = shrunk(s, steps, 1, func(steps int) int { return warps * ceilDiv(st.y.out, steps*rows) })
 	return rows, evenShare(st.y.out, steps*rows, rows)
 }
 
 // rowTile is the tile of kernels/convolve/row.h.
-type rowTile struct{ columns, pitch, slack int }
+type rowTile struct{ columns, pitch, slack, run int }
 
 // rowTileOf takes the most columns that a tile may have with its slack.
-func rowTileOf(st stencil, widest int) rowTile {
-	var t rowTile
+func rowTileOf(s *clrt.Scope, st stencil, widest int) rowTile {
+	t := rowTile{run: 1}
+	if st.x.taps > 40 {
+		t.run = 3
+	}
+	t.run = s.Tunable("convolve.row.run", t.run, 1, 3)
 	if slices.ContainsFunc(append([]span{st.y}, st.batch...), func(a span) bool { return a.outStride%4 != 0 }) {
 		t.slack = 3
 	}
 	const sector, margins = 8, 4 + 3
-	t.columns = evenShare(st.width()+t.slack, max(widest-t.slack, sector), sector)
+	t.columns = evenShare(st.width()+t.slack, max(widest-t.slack, sector*t.run), sector*t.run)
 	t.pitch = roundUp(t.columns+st.halo()+margins, 4)
 	return t
 }
@@ -76,22 +93,21 @@ func separableOnGPU(s *clrt.Scope, st stencil) (schedule, bool) {
 		return downOnGPU(s, st)
 	}
 	items := maxItems
-	if st.halo() <= 8 {
+	if st.halo() <= 16 {
 		items = 128
 	}
 	items = min(s.Tunable("convolve.separable.items", items, 128, 192, maxItems), s.Device().MaxWorkGroup)
-	t := rowTileOf(st, items-st.halo())
+	t := rowTileOf(s, st, items-st.halo())
 	across := ceilDiv(st.width()+t.slack, t.columns) * st.volumes()
 	rows, band := marchOf(s, st, across*t.items(st)/warp)
 	bytes := rows * t.pitch * st.real.Size()
 	return schedule{
 		kernel:  "separable_gpu",
-		defines: kernels.Defines{"TAPS_Y": st.y.taps, "TAPS_X": st.x.taps, "STEP": st.step},
+		defines: st.columnDefines(kernels.Defines{"TAPS_X": st.x.taps, "STEP": st.step, "RUN": t.run}),
 		grid:    groupGrid(across*ceilDiv(st.y.out, band), t.items(st)),
 		rows:    rows,
-		byValue: st.passesByValue(),
 		args:    []any{clrt.LocalBytes(bytes), t.columns, t.pitch, t.slack, band},
-	}, st.holdsColumn() && st.halo() <= items/2 && t.items(st) <= items && fitsLocally(s, bytes)
+	}, st.holdsColumn() && st.x.taps-1 <= maxFusedHalo && st.halo() <= items/2 && t.items(st) <= items && fitsLocally(s, bytes)
 }
 
 func downOnGPU(s *clrt.Scope, st stencil) (schedule, bool) {
@@ -99,19 +115,18 @@ func downOnGPU(s *clrt.Scope, st stencil) (schedule, bool) {
 	rows, band := marchOf(s, st, ceilDiv(across, warp))
 	return schedule{
 		kernel:  "down_gpu",
-		defines: kernels.Defines{"TAPS_Y": st.y.taps},
+		defines: st.columnDefines(nil),
 		grid:    flatGrid(s, across*ceilDiv(st.y.out, band)),
 		rows:    rows,
-		byValue: st.passesByValue(),
 		args:    []any{band},
 	}, st.holdsColumn()
 }
 
 func alongOnGPU(s *clrt.Scope, st stencil) (schedule, bool) {
-	rows, items := s.Tunable("convolve.along.rows", 16, 8, 32), min(maxItems, s.Device().MaxWorkGroup)
-	t := rowTileOf(st, items-st.halo())
+	rows, items := s.Tunable("convolve.along.rows", 8, 4, 16), min(s.Tunable("convolve.along.items", maxItems, 128), s.Device().MaxWorkGroup)
+	t := rowTileOf(s, st, items-st.halo())
 	if st.halo() > items/4 {
-		rows, t = 4, rowTileOf(st, 4*items)
+		t = rowTileOf(s, st, 3*items+3)
 	}
 	for rows > 1 && !fitsLocally(s, rows*t.pitch*st.real.Size()) {
 		rows /= 2
@@ -123,13 +138,27 @@ func alongOnGPU(s *clrt.Scope, st stencil) (schedule, bool) {
 	}
 	bytes := rows * t.pitch * st.real.Size()
 	return schedule{
-		kernel:  "along_gpu",
-		defines: kernels.Defines{"TAPS_X": st.x.taps, "STEP": st.step, "FOLDED": folded},
-		grid:    groupGrid(tiles*st.volumes(), min(items, t.items(st))),
-		rows:    rows,
-		byValue: st.passesByValue(),
-		args:    []any{clrt.LocalBytes(bytes), t.columns, t.pitch, t.slack},
+		kernel:    "along_gpu",
+		alongRows: true,
+		defines:   kernels.Defines{"TAPS_X": st.x.taps, "STEP": st.step, "RUN": t.run, "FOLDED": folded},
+		grid:      groupGrid(tiles*st.volumes(), min(items, t.items(st))),
+		rows:      rows,
+		args:      []any{clrt.LocalBytes(bytes), t.columns, t.pitch, t.slack},
 	}, fitsLocally(s, bytes)
+}
+
+// denseRows is the height of a dense tile. Tall ones save loads and short ones registers, so they
+// suit filters that are bound by arithmetic and by memory.
+func denseRows(st stencil, rolling bool) int {
+	switch {
+	case rolling && st.z.taps > 3:
+		return 8
+	case rolling || st.z.taps*st.y.taps*st.x.taps <= 128 && st.y.out > 32:
+		return st.inRegisters(16)
+	case st.z.taps == 1 && st.y.taps <= 17:
+		return st.inRegisters(48)
+	}
+	return st.inRegisters(32)
 }
 
 func denseOnGPU(s *clrt.Scope, st stencil) (schedule, bool) {
@@ -137,31 +166,33 @@ func denseOnGPU(s *clrt.Scope, st stencil) (schedule, bool) {
 	if st.y.taps > 32 {
 		widest = 64
 	}
-	tile := evenShare(st.width(), s.Tunable("convolve.dense.tile", widest, 64, 128, 192), warp)
-	items := roundUp(tile+st.halo(), warp)
+	widest = s.Tunable("convolve.dense.tile", widest, 64, 128, maxItems)
+	tile := max(evenShare(st.width(), widest, warp), roundUp(st.halo(), warp))
 	groups := func(rows, depth int) int {
 		return ceilDiv(st.width(), tile) * ceilDiv(st.y.out, rows) * ceilDiv(st.z.out, depth) * st.volumes()
 	}
 	pitch := func(rows int) int { return 4 * (ceilDiv(rows+st.y.taps-1, 4) | 1) }
-	bytes := func(rows int) int { return items * pitch(rows) * st.real.Size() }
+	fits := func(rows int) bool { return fitsLocally(s, (tile+st.halo())*pitch(rows)*st.real.Size()) }
 
-	rolling := st.z.taps > 1 && st.z.taps*st.real.Size() <= maxRollingBytes
-	rows, depth := shrunk(s, st.inRegisters(32), 8, func(rows int) int { return groups(rows, 1) * items / warp }), 1
+	rolling := st.z.taps > 1 && st.z.taps*st.real.Size() <= s.Tunable("convolve.roll", maxRollingBytes, 0)
+	rows, depth := denseRows(st, rolling), 1
 	if rolling {
-		rows, depth = 8, s.Tunable("convolve.dense.depth", 128, 32, 64, 256)
-		depth = evenShare(st.z.out, shrunk(s, depth, 4, func(depth int) int { return groups(rows, depth) * items / warp }), 1)
+		depth = s.Tunable("convolve.dense.depth", 128, 32, 64, 256)
+		depth = evenShare(st.z.out, shrunk(s, depth, 4, func(depth int) int { return groups(rows, depth) * tile / warp }), 1)
+	} else {
+		rows = shrunk(s, rows, 8, func(rows int) int { return groups(rows, 1) * tile / warp })
 	}
-	for rows > 8 && (rows-8 >= st.y.out || !fitsLocally(s, bytes(rows))) {
-		rows -= 8
+	for rows > 8 && !fits(rows) {
+		rows -= 4
 	}
-	rows = s.Tunable("convolve.dense.rows", rows, 4, 8, 12, 16, 24, 32)
+	rows = s.Tunable("convolve.dense.rows", evenShare(st.y.out, rows, 4), 4, 8, 12, 16, 24, 32, 48)
+	unrolled := st.passesByValue(s) && (rolling || st.z.taps == 1) && len(st.taps)*rows <= maxUnrolledSums
 	return schedule{
 		kernel: "dense_gpu",
-		defines: kernels.Defines{"TAPS_Z": st.z.taps, "TAPS_Y": st.y.taps, "TAPS_X": st.x.taps, "STEP": st.step,
-			"PITCH": pitch(rows), "ROLLING": rolling},
-		grid:    groupGrid(groups(rows, depth), items),
-		rows:    rows,
-		byValue: st.passesByValue() && (rolling || st.z.taps == 1) && len(st.taps)*rows <= maxUnrolledSums,
-		args:    []any{clrt.LocalBytes(bytes(rows)), tile, depth},
-	}, st.holdsColumn() && items <= min(maxItems, s.Device().MaxWorkGroup) && fitsLocally(s, bytes(rows))
+		defines: st.columnDefines(kernels.Defines{"TAPS_Z": st.z.taps, "TAPS_X": st.x.taps, "STEP": st.step,
+			"TILE": tile, "PITCH": pitch(rows), "ROLLING": rolling, "UNROLLED": unrolled}),
+		grid: groupGrid(groups(rows, depth), tile),
+		rows: rows,
+		args: []any{depth},
+	}, st.holdsColumn() && tile <= min(maxItems, s.Device().MaxWorkGroup) && fits(rows)
 }

@@ -26,21 +26,24 @@ func TestTiledGivesNaiveBytes(t *testing.T) {
 		array.Values[float32](spoiled)[523*(1+13*i)-i] = float32(v)
 	}
 	for name, c := range map[string]algotest.Case{
-		"dense, many tiles":     dense(spoiled, params{"filter": single(5, 5)}),
-		"separable, many tiles": separable(spoiled, params{"filter": single(9)}),
-		"wider than a panel":    separable(single(3, 4099), params{"filter": single(9)}),
-		"one row of taps":       dense(single(100, 100), params{"filter": single(1, 7)}),
-		"one long signal":       dense(single(9001), params{"filter": single(7)}),
-		"a filter a signal":     dense(single(3, 9001), params{"filter": single(3, 7), "axes": -1}),
-		"chunks of taps":        separable(single(45, 150), params{"filter": single(37)}),
-		"halo beyond a tile":    separable(single(40, 150), params{"filter": single(161)}),
-		"beyond local memory":   dense(single(30, 40), params{"filter": single(260, 2)}),
-		"rolling planes":        dense(single(70, 9, 21), params{"filter": single(3, 2, 4)}),
-		"deep filter":           dense(single(12, 5, 21), params{"filter": single(10, 2, 2)}),
-		"outer axes":            dense(single(6, 19, 37), params{"filter": single(3, 4), "axes": []int{0, 1}}),
-		"channels last":         separable(single(19, 101, 3), params{"filter": single(4), "axes": []int{0, 1}}),
-		"complex, across rows":  dense(noise(array.Complex64, 19, 21), params{"filter": single(3), "axes": 0}),
-		"complex, separable":    separable(noise(array.Complex128, 19, 21), params{"filter": single(3)}),
+		"dense, many tiles":      dense(spoiled, params{"filter": single(5, 5)}),
+		"separable, many tiles":  separable(spoiled, params{"filter": single(9)}),
+		"wider than a panel":     separable(single(3, 4099), params{"filter": single(9)}),
+		"one row of taps":        dense(single(100, 100), params{"filter": single(1, 7)}),
+		"one long signal":        dense(single(9001), params{"filter": single(7)}),
+		"a filter a signal":      dense(single(3, 9001), params{"filter": single(3, 7), "axes": -1}),
+		"chunks of taps":         separable(single(70, 150), params{"filters": []*array.Array{single(27), single(45)}}),
+		"narrower than a vector": separable(single(40, 5), params{"filter": single(9)}),
+		"tall tiles":             dense(single(90, 70), params{"filter": single(13, 11)}),
+		"bytes":                  dense(noise(array.Uint8, 19, 70), params{"filter": single(2, 3)}),
+		"halo beyond a tile":     separable(single(40, 150), params{"filter": single(161)}),
+		"beyond local memory":    dense(single(30, 40), params{"filter": single(260, 2)}),
+		"rolling planes":         dense(single(70, 9, 21), params{"filter": single(3, 2, 4)}),
+		"deep filter":            dense(single(12, 5, 21), params{"filter": single(10, 2, 2)}),
+		"outer axes":             dense(single(6, 19, 37), params{"filter": single(3, 4), "axes": []int{0, 1}}),
+		"channels last":          separable(single(19, 101, 3), params{"filter": single(4), "axes": []int{0, 1}}),
+		"complex, across rows":   dense(noise(array.Complex64, 19, 21), params{"filter": single(3), "axes": 0}),
+		"complex, separable":     separable(noise(array.Complex128, 19, 21), params{"filter": single(3)}),
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, bordered := range everyBorder(c, "full") {
@@ -59,10 +62,10 @@ func TestStreamedStoresGiveNaiveBytes(t *testing.T) {
 
 func TestSchedulesGiveTheSameBytes(t *testing.T) {
 	schedules := []map[string]int{
-		{"separable.rows": 8, "separable.items": 128, "separable.unit": 32, "separable.strip": 128, "separable.blocks": 2,
-			"dense.rows": 4, "dense.tile": 64, "dense.depth": 16, "dense.unrolled": 0, "dense.strip": 128, "columns.rows": 8},
-		{"separable.rows": 12, "separable.items": 512, "separable.strip": 1024, "separable.blocks": 32,
-			"dense.rows": 12, "dense.tile": 256, "dense.strip": 1024, "dense.blocks": 2, "columns.rows": 32},
+		{"separable.rows": 4, "separable.strip": 128, "separable.blocks": 2, "separable.items": 192, "march.rows": 12, "march.steps": 2,
+			"row.run": 3, "dense.rows": 4, "dense.tile": 64, "dense.depth": 32, "dense.strip": 128},
+		{"separable.rows": 12, "separable.strip": 1024, "separable.blocks": 32, "separable.items": 256, "march.rows": 24, "march.steps": 1,
+			"dense.rows": 12, "dense.tile": 256, "dense.strip": 1024, "dense.blocks": 2},
 	}
 	for i, knobs := range schedules {
 		t.Run(fmt.Sprint(i), func(t *testing.T) {

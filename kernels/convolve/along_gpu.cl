@@ -11,12 +11,13 @@
 INLINE void copy_column(tile_view t, int c, global const source *top, index stride, int count) {
     real values[ROWS];
 #pragma unroll
-    for (int r = 0; r < ROWS; r++) values[r] = r < count ? top[r * stride] : 0;
+    for (int r = 0; r < ROWS; r++) values[r] = top[(uindex)(min(r, count - 1) * stride)];
 #pragma unroll
     for (int r = 0; r < ROWS; r++) put(t, r, c, values[r]);
 }
 
-kernel void along_gpu(global const source *restrict in, STENCIL_ARGUMENTS, local real4 *lines, int tile, int pitch, int slack) {
+kernel void along_gpu(global const source *restrict in, STENCIL_ARGUMENTS, global const index *no_rows,
+                      local real4 *lines, int tile, int pitch, int slack) {
     const int width = s.x.out * STEP, fold = FOLDED ? tile : 0, reach = FOLDED ? ROWS * tile : tile;
     index group = get_group_id(0);
     const int x = take_digit(&group, (width + slack + reach - 1) / reach) * reach;

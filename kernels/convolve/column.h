@@ -7,20 +7,26 @@
 #include "stencil.h"
 
 // The most rows or taps that the loops below are given.
-#define MOST (ROWS + (TAPS_Y < 64 ? TAPS_Y : 64))
+#define MOST (ROWS + (TAPS_Y <= 128 ? TAPS_Y : 32))
 
 typedef struct {
-    global const source *top;
+    global const source *in;
+    index top;
     global const index *rows;
     bool beyond;
     real fill;
 } column_view;
 
 // A negative plane or column lies beyond an edge.
-INLINE column_view view_of(global const source *in, int plane, index plane_stride, int column, global const index *rows, real fill) {
+INLINE column_view view_of(global const source *in, index volume, int plane, index plane_stride, int column, global const index *rows, real fill) {
     bool beyond = CONSTANT && (plane | column) < 0;
-    column_view view = {beyond ? in : in + plane * plane_stride + column, rows, beyond, fill};
+    column_view view = {in, beyond ? 0 : volume + plane * plane_stride + column, rows, beyond, fill};
     return view;
+}
+
+// Offsets add up unsigned, which keeps a compiler from widening each to 64 bits first.
+INLINE real sample_at(column_view column, index row) {
+    return CONSTANT && (column.beyond || row < 0) ? column.fill : column.in[(uindex)column.top + row];
 }
 
 // Loads `count` samples from a position that is a multiple of 4. The count is a constant.
@@ -32,7 +38,7 @@ INLINE void load_rows(real *window, int count, column_view column, int position)
         index offsets[4] = {four.x, four.y, four.z, four.w};
 #pragma unroll
         for (int j = 0; j < 4; j++)
-            if (i + j < count) window[i + j] = CONSTANT && (column.beyond || offsets[j] < 0) ? column.fill : column.top[offsets[j]];
+            if (i + j < count) window[i + j] = sample_at(column, offsets[j]);
     }
 }
 
@@ -47,8 +53,13 @@ INLINE void add_taps(real sums[ROWS], const real *window, TAP_SPACE const real *
 }
 
 // Stores the sums that lie within the `count` rows that are left.
-INLINE void store_column(global real *out, index stride, const real sums[ROWS], int count) {
+INLINE void store_column(global real *out, uindex top, index stride, const real sums[ROWS], int count) {
+    if (count >= ROWS) {
+#pragma unroll
+        for (int r = 0; r < ROWS; r++) out[top + r * stride] = CANONICAL(sums[r]);
+        return;
+    }
 #pragma unroll
     for (int r = 0; r < ROWS; r++)
-        if (r < count) out[r * stride] = CANONICAL(sums[r]);
+        if (r < count) out[top + r * stride] = CANONICAL(sums[r]);
 }

@@ -7,18 +7,20 @@
 
 #define CHUNK 32
 
-// Adds `count` taps, at most CHUNK, which bounds both the registers and the code.
-INLINE void add_chunk(real sums[ROWS], column_view column, int position, TAP_SPACE const real *taps, int count) {
-    real window[ROWS + CHUNK - 1];
-    load_rows(window, ROWS + count - 1, column, position);
-    add_taps(sums, window, taps, count);
-}
-
+// Takes the taps in chunks, which bounds both the registers and the code. The samples that a chunk
+// brings in are loaded during the one before.
 INLINE void add_column(real sums[ROWS], column_view column, int y, TAP_SPACE const real *taps) {
     const int rest = TAPS_Y % CHUNK;
+    real window[ROWS + CHUNK], next[CHUNK];
+    load_rows(window, ROWS + (TAPS_Y < CHUNK ? TAPS_Y - 1 : CHUNK), column, y);
 #pragma unroll 1
-    for (int k = 0; k < TAPS_Y - rest; k += CHUNK) add_chunk(sums, column, y + k, taps + k, CHUNK);
-    if (rest > 0) add_chunk(sums, column, y + TAPS_Y - rest, taps + TAPS_Y - rest, rest);
+    for (int k = CHUNK; k <= TAPS_Y; k += CHUNK, taps += CHUNK) {
+        load_rows(next, CHUNK, column, y + ROWS + k);
+        add_taps(sums, window, taps, CHUNK);
+#pragma unroll
+        for (int i = 0; i < ROWS + CHUNK; i++) window[i] = i < ROWS ? window[i + CHUNK] : next[i - ROWS];
+    }
+    add_taps(sums, window, taps, rest);
 }
 
 kernel void columns(global const source *restrict in, STENCIL_ARGUMENTS, global const index *restrict rows) {
@@ -35,8 +37,8 @@ kernel void columns(global const source *restrict in, STENCIL_ARGUMENTS, global 
         int from_z = source_sample(s.z, z + kz, s.mode);
         for (int kx = 0; kx < s.x.taps; kx++, taps += TAPS_Y) {
             int from = source_column(s.x, column + kx * s.step, s.step, s.mode);
-            add_column(sums, view_of(in + at.in, from_z, s.z.in_stride, from, rows, constant_at(column, cval)), y, taps);
+            add_column(sums, view_of(in, at.in, from_z, s.z.in_stride, from, rows, constant_at(column, cval)), y, taps);
         }
     }
-    store_column(out + at.out + z * s.z.out_stride + y * s.y.out_stride + column, s.y.out_stride, sums, s.y.out - y);
+    store_column(out, at.out + z * s.z.out_stride + y * s.y.out_stride + column, s.y.out_stride, sums, s.y.out - y);
 }

@@ -1,20 +1,25 @@
-// A dense filter on a GPU. A work-group makes a tile of `tile` columns by ROWS rows, in each of
-// `depth` planes. Work-item c loads column c of the tile and its halo into local memory, and the
-// first `tile` of them sum. Groups run through columns, rows, planes and volumes, in that order.
+// A dense filter on a GPU. A work-group makes a tile of TILE columns by ROWS rows, in each of
+// `depth` planes. Work-item c loads column c and a share of the halo into local memory, and sums
+// column c. Groups run through columns, rows, planes and volumes, in that order.
 //
 // Local memory holds columns of PITCH numbers, an odd count of vectors, so that vector accesses
 // down a column meet no bank conflict.
 //
 // With ROLLING, sums for TAPS_Z planes are open at once and each plane is loaded once for all of
-// them. Without, depth is 1.
+// them. Without, depth is 1. UNROLLED unrolls the loop over the filter's columns.
 //
-// Tunables: ROWS (a multiple of 4), tile and depth.
+// Tunables: ROWS (a multiple of 4), TILE (at least HALO) and depth.
 
 #include "column.h"
 
 #define OPEN (ROLLING ? TAPS_Z : 1)
 #define WINDOW (ROWS + TAPS_Y - 1)
 #define QUADS ((WINDOW + 3) / 4)
+#define HALO ((TAPS_X - 1) * STEP)
+#define HALO_COLUMNS (HALO > 0 ? HALO : 1)
+// The group loads so many rows of the halo at once.
+#define HALO_ROWS (TILE / HALO_COLUMNS)
+#define HALO_LOADS ((WINDOW + HALO_ROWS - 1) / HALO_ROWS)
 
 INLINE void put_window(local real4 *column, const real *window) {
 #pragma unroll
@@ -30,15 +35,15 @@ INLINE void get_window(real *window, local const real4 *column) {
 }
 
 // sums[i] takes the plane under the i-th plane of the taps.
-INLINE void add_plane(real sums[OPEN][ROWS], local const real4 *column, int step, TAP_SPACE const real *taps) {
-#ifdef TAPS_BY_VALUE
+INLINE void add_plane(real sums[OPEN][ROWS], local const real4 *column, TAP_SPACE const real *taps) {
+#if UNROLLED
 #pragma unroll
 #else
 #pragma unroll 1
 #endif
     for (int kx = 0; kx < TAPS_X; kx++) {
         real window[4 * QUADS];
-        get_window(window, column + kx * step * (PITCH / 4));
+        get_window(window, column + kx * STEP * (PITCH / 4));
 #pragma unroll
         for (int i = 0; i < OPEN; i++) add_taps(sums[i], window, taps + (i * TAPS_X + kx) * TAPS_Y, TAPS_Y);
     }
@@ -51,41 +56,63 @@ INLINE void roll(real sums[OPEN][ROWS]) {
         for (int r = 0; r < ROWS; r++) sums[i][r] = i > 0 ? sums[i - 1][r] : 0;
 }
 
-INLINE void load_plane(real *window, global const source *in, stencil s, int z, int from, global const index *rows, real fill) {
+// What a work-item carries of one plane to local memory.
+typedef struct {
+    real column[4 * QUADS], halo[HALO_LOADS];
+} cargo;
+
+// Where it finds that: its own column of the data, and every HALO_ROWS-th row of another.
+typedef struct {
+    index volume;
+    int column, halo_column, halo_row;
+    real fill, halo_fill;
+} route;
+
+INLINE bool carries_halo(route way, int i) { return HALO > 0 && way.halo_row < HALO_ROWS && way.halo_row + i * HALO_ROWS < WINDOW; }
+
+INLINE void load_plane(cargo *next, route way, global const source *in, stencil s, int z, global const index *rows) {
     int from_z = TAPS_Z > 1 ? source_sample(s.z, z, s.mode) : 0;
-    load_rows(window, WINDOW, view_of(in, from_z, s.z.in_stride, from, rows, fill), 0);
+    load_rows(next->column, WINDOW, view_of(in, way.volume, from_z, s.z.in_stride, way.column, rows, way.fill), 0);
+    column_view halo = view_of(in, way.volume, from_z, s.z.in_stride, way.halo_column, rows, way.halo_fill);
+#pragma unroll
+    for (int i = 0; i < HALO_LOADS; i++)
+        if (carries_halo(way, i)) next->halo[i] = sample_at(halo, rows[way.halo_row + i * HALO_ROWS]);
 }
 
-kernel void dense_gpu(global const source *restrict in, STENCIL_ARGUMENTS, global const index *restrict rows,
-                      local real4 *columns, int tile, int depth) {
-    const int width = s.x.out * STEP, halo = (TAPS_X - 1) * STEP, c = get_local_id(0);
+kernel void dense_gpu(global const source *restrict in, STENCIL_ARGUMENTS, global const index *restrict rows, int depth) {
+    local real4 columns[(TILE + HALO) * PITCH / 4];
+    const int width = s.x.out * STEP, c = get_local_id(0), halo_c = TILE + c % HALO_COLUMNS;
     index group = get_group_id(0);
-    int column = take_digit(&group, (width + tile - 1) / tile) * tile + c;
+    int x = take_digit(&group, (width + TILE - 1) / TILE) * TILE;
     int y = take_digit(&group, (s.y.out + ROWS - 1) / ROWS) * ROWS;
     int z = TAPS_Z > 1 ? take_digit(&group, (s.z.out + depth - 1) / depth) * depth : 0;
     offsets at = volume_offsets(s, inner, group);
     TAP_SPACE const real *taps = TAPS_OF(at);
-    in += at.in, rows += y;
-    out += at.out + y * s.y.out_stride + column;
-    columns += c * (PITCH / 4);
+    rows += y;
+    const index top = at.out + y * s.y.out_stride + x + c;
 
-    const bool loads = c < tile + halo && column < width + halo, adds = c < tile && column < width;
-    const int from = loads ? source_column(s.x, column, STEP, s.mode) : 0;
+    // Columns that no output reads repeat the last one that is read, which is in the cache.
+    const int last = width + HALO - 1;
+    const route way = {at.in, source_column(s.x, min(x + c, last), STEP, s.mode), source_column(s.x, min(x + halo_c, last), STEP, s.mode),
+                       c / HALO_COLUMNS, constant_at(c, cval), constant_at(halo_c, cval)};
+    local real4 *column = columns + c * (PITCH / 4);
+    local real *halo = (local real *)columns + halo_c * PITCH + way.halo_row;
     const int planes = TAPS_Z > 1 ? min(depth, (int)s.z.out - z) + TAPS_Z - 1 : 1;
-    const real fill = constant_at(column, cval);
-    real sums[OPEN][ROWS] = {{0}}, next[4 * QUADS] = {0};
-    if (loads) load_plane(next, in, s, z, from, rows, fill);
+    real sums[OPEN][ROWS] = {{0}};
+    cargo next = {{0}};
+    load_plane(&next, way, in, s, z, rows);
     for (int p = 0; p < planes; p++) {
-        if (loads) put_window(columns, next);
+        put_window(column, next.column);
+#pragma unroll
+        for (int i = 0; i < HALO_LOADS; i++)
+            if (carries_halo(way, i)) halo[i * HALO_ROWS] = next.halo[i];
         barrier(CLK_LOCAL_MEM_FENCE);
         // The next plane travels while this one is summed.
-        if (loads && p + 1 < planes) load_plane(next, in, s, z + p + 1, from, rows, fill);
-        if (adds) {
-            add_plane(sums, columns, STEP, ROLLING || TAPS_Z == 1 ? taps : taps + p * TAPS_X * TAPS_Y);
-            int done = p - (TAPS_Z - 1);
-            if (done >= 0) store_column(out + (z + done) * s.z.out_stride, s.y.out_stride, sums[OPEN - 1], s.y.out - y);
-            if (ROLLING) roll(sums);
-        }
+        if (p + 1 < planes) load_plane(&next, way, in, s, z + p + 1, rows);
+        add_plane(sums, column, ROLLING || TAPS_Z == 1 ? taps : taps + p * TAPS_X * TAPS_Y);
+        int done = p - (TAPS_Z - 1);
+        if (done >= 0 && x + c < width) store_column(out, top + (z + done) * s.z.out_stride, s.y.out_stride, sums[OPEN - 1], s.y.out - y);
+        if (ROLLING) roll(sums);
 #if TAPS_Z > 1
         barrier(CLK_LOCAL_MEM_FENCE);
 #endif

@@ -12,12 +12,12 @@ kernel void down_gpu(global const source *restrict in, STENCIL_ARGUMENTS, global
     if (item >= s.volumes) return;
     const int y_end = min(y + band, (int)s.y.out);
     const offsets at = volume_offsets(s, inner, item);
-    const column_view column = view_of(in + at.in, 0, 0, x, rows, constant_at(x, cval));
+    const column_view column = view_of(in, at.in, 0, 0, x, rows, constant_at(x, cval));
     march m;
     start_march(&m, column, y);
     for (; y < y_end; y += ROWS) {
         real sums[ROWS];
         take_step(sums, &m, column, y, y_end, TAPS_OF(at));
-        store_column(out + at.out + y * s.y.out_stride + x, s.y.out_stride, sums, y_end - y);
+        store_column(out, at.out + y * s.y.out_stride + x, s.y.out_stride, sums, y_end - y);
     }
 }

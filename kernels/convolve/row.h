@@ -1,5 +1,6 @@
 // The horizontal filter of the GPU kernels. A work-group puts a tile of `tile` columns by ROWS rows,
-// with its halo, into local memory, and then filters it four outputs at a time.
+// with its halo, into local memory, and then filters it RUN vectors of four
+// outputs at a time. RUN is odd, so that neighbours read different banks.
 //
 // Rows need not be aligned. Each is shifted left, by at most `slack` columns, to where its stores
 // are whole vectors. Local rows have `pitch` numbers and begin with a margin for that.
@@ -10,7 +11,7 @@
 #define MARGIN 4
 // Longer filters go in chunks, which bounds the registers.
 #define CHUNK_X (STEP <= 2 ? 32 : 8)
-#define QUADS_FOR(taps) ((((taps) - 1) * STEP + 7) / 4)
+#define QUADS_FOR(taps) ((((taps) - 1) * STEP + 3) / 4 + RUN)
 
 typedef struct {
     local real4 *lines;
@@ -24,7 +25,7 @@ INLINE int shift_of(tile_view t, int r) { return (t.first_row + r * (t.stride & 
 // Column c of the tile is from -slack to tile + HALO.
 INLINE void put(tile_view t, int r, int c, real value) { ((local real *)t.lines)[r * t.pitch + MARGIN + c + shift_of(t, r)] = value; }
 
-INLINE real4 add_chunk(real4 sums, local const real4 *line, TAP_SPACE const real *taps, int count) {
+INLINE void add_chunk(real4 sums[RUN], local const real4 *line, TAP_SPACE const real *taps, int count) {
     real window[4 * QUADS_FOR(CHUNK_X)];
 #pragma unroll
     for (int q = 0; q < QUADS_FOR(CHUNK_X); q++) {
@@ -34,23 +35,23 @@ INLINE real4 add_chunk(real4 sums, local const real4 *line, TAP_SPACE const real
     }
 #pragma unroll
     for (int k = 0; k < CHUNK_X; k++) {
-        const real *w = window + k * STEP;
-        if (k < count) sums = fma((real4)taps[k], (real4)(w[0], w[1], w[2], w[3]), sums);
+#pragma unroll
+        for (int i = 0; i < RUN; i++) {
+            const real *w = window + k * STEP + 4 * i;
+            if (k < count) sums[i] = fma((real4)taps[k], (real4)(w[0], w[1], w[2], w[3]), sums[i]);
+        }
     }
-    return sums;
 }
 
-INLINE real4 along_row(local const real4 *line, TAP_SPACE const real *taps) {
+INLINE void along_row(real4 sums[RUN], local const real4 *line, TAP_SPACE const real *taps) {
     const int rest = TAPS_X % CHUNK_X;
-    real4 sums = 0;
-#ifdef TAPS_BY_VALUE
+#if TAPS_X < 96
 #pragma unroll
 #else
 #pragma unroll 1
 #endif
-    for (int k = 0; k < TAPS_X - rest; k += CHUNK_X) sums = add_chunk(sums, line + k * STEP / 4, taps + k, CHUNK_X);
-    if (rest > 0) sums = add_chunk(sums, line + (TAPS_X - rest) * STEP / 4, taps + TAPS_X - rest, rest);
-    return CANONICAL(sums);
+    for (int k = 0; k < TAPS_X - rest; k += CHUNK_X) add_chunk(sums, line + k * STEP / 4, taps + k, CHUNK_X);
+    if (rest > 0) add_chunk(sums, line + (TAPS_X - rest) * STEP / 4, taps + TAPS_X - rest, rest);
 }
 
 // Stores those of four outputs that lie within a row. row + column is aligned.
@@ -68,12 +69,16 @@ INLINE void store_four(global real *row, int column, int width, real4 four) {
 // Filters and stores `count` rows of a tile. Row r begins at column x + r * fold.
 INLINE void filter_rows(global real *out, tile_view t, int count, int x, int fold, int width, TAP_SPACE const real *taps) {
     const int item = get_local_id(0), items = get_local_size(0);
-    const int quads = t.tile / 4, skip_rows = items / quads, skip_quads = items % quads;
-    for (int r = item / quads, q = item % quads; r < count;) {
-        int column = x + r * fold + 4 * q - shift_of(t, r);
-        if (column < width)
-            store_four(out + t.first_row + r * t.stride, column, width, along_row(t.lines + r * (t.pitch / 4) + MARGIN / 4 + q, taps));
-        r += skip_rows, q += skip_quads;
-        if (q >= quads) r++, q -= quads;
+    const int runs = t.tile / (4 * RUN), skip_rows = items / runs, skip_runs = items % runs;
+    for (int r = item / runs, run = item % runs; r < count;) {
+        int column = x + r * fold + 4 * RUN * run - shift_of(t, r);
+        if (column < width) {
+            real4 sums[RUN] = {0};
+            along_row(sums, t.lines + r * (t.pitch / 4) + MARGIN / 4 + RUN * run, taps);
+#pragma unroll
+            for (int i = 0; i < RUN; i++) store_four(out + t.first_row + r * t.stride, column + 4 * i, width, CANONICAL(sums[i]));
+        }
+        r += skip_rows, run += skip_runs;
+        if (run >= runs) r++, run -= runs;
     }
 }

@@ -1,56 +1,52 @@
-// A filter down columns if TAPS_Y is above 0, then one along rows if FILTERS_X, on a CPU. The
-// vertical taps come first. strip.h has the launch geometry.
+// A filter down columns, then one along rows, on a CPU. Either may be left out, with a count of 0
+// taps. The vertical taps come first. strip.h has the launch geometry.
 //
-// Tunables: ROWS, STRIP (a multiple of 64), band and streams.
+// Tunables: ROWS, STRIP (a multiple of 16), band and streams.
 
 #include "strip.h"
 
-#define CHUNK_Y 32
 // So many sums along a row are open at once, to hide the latency of an fma.
-#define CHAINS 4
+#define CHAINS 8
+
+typedef struct {
+    global const real *taps;
+    int count;
+} filter;
 
 INLINE real16 fetch(global const source *in, index row, real16 fill) { return row < 0 ? fill : READ(in + row); }
 
-// Adds `count` taps to ROWS vectors, through a window of rows that slides in registers.
-INLINE void add_chunk(real16 sums[ROWS], global const source *in, global const index *rows, real16 fill,
-                      global const real *taps, int count) {
-    real16 window[ROWS + CHUNK_Y - 1];
-#pragma unroll
-    for (int r = 0; r < ROWS - 1; r++) window[r] = fetch(in, rows[r], fill);
-#pragma unroll
-    for (int k = 0; k < CHUNK_Y; k++) {
-        if (k >= count) continue;
-        window[k + ROWS - 1] = fetch(in, rows[k + ROWS - 1], fill);
-#pragma unroll
-        for (int r = 0; r < ROWS; r++) sums[r] = fma((real16)taps[k], window[r + k], sums[r]);
-    }
-}
-
-INLINE void down_vector(local real *lines, global const source *in, global const index *rows, real16 fill, global const real *taps) {
-    const int rest = TAPS_Y % CHUNK_Y;
+INLINE void down_vector(local real *lines, global const source *in, global const index *rows, real16 fill, filter down) {
     real16 sums[ROWS] = {0};
-#pragma unroll 1
-    for (int k = 0; k < TAPS_Y - rest; k += CHUNK_Y) add_chunk(sums, in, rows + k, fill, taps + k, CHUNK_Y);
-    if (rest > 0) add_chunk(sums, in, rows + TAPS_Y - rest, fill, taps + TAPS_Y - rest, rest);
+#define SAMPLE(row) fetch(in, rows[row], fill)
+    ADD_COLUMN(sums, SAMPLE, down.taps, down.count);
 #pragma unroll
-    for (int r = 0; r < ROWS; r++) STORE(local, lines + r * PITCH, FILTERS_X ? sums[r] : CANONICAL(sums[r]));
+    for (int r = 0; r < ROWS; r++) STORE(local, lines + r * PITCH, CANONICAL(sums[r]));
 }
 
-INLINE real down_column(global const source *in, global const index *rows, real fill, global const real *taps) {
-    real sum = 0;
-    for (int k = 0; k < TAPS_Y; k++) sum = fma(taps[k], rows[k] < 0 ? fill : in[rows[k]], sum);
-    return CANONICAL(sum);
+INLINE void down_column(local real *lines, global const source *in, global const index *rows, real fill, filter down) {
+    real sums[ROWS] = {0};
+#pragma unroll 1
+    for (int k = 0; k < down.count; k++)
+#pragma unroll
+        for (int r = 0; r < ROWS; r++) sums[r] = fma(down.taps[k], rows[k + r] < 0 ? fill : in[rows[k + r]], sums[r]);
+#pragma unroll
+    for (int r = 0; r < ROWS; r++) lines[r * PITCH] = CANONICAL(sums[r]);
 }
 
 // Fills `count` local rows with what the filter along rows reads for a strip.
 INLINE void fill_lines(local real *lines, global const source *in, stencil s, global const index *rows,
-                       int x, int y, int columns, int count, real cval, global const real *taps) {
+                       int x, int y, int columns, int count, real cval, filter down) {
     const inside part = inside_of(s.x, x, columns);
-    for (int next = part.begin; next < part.end; next += LANES) {
+    for (int next = part.begin; next < part.end; next += LANES - ((next + part.shift) & (LANES - 1))) {
         int c = min(next, part.end - LANES), from = c + part.shift;
-        if (TAPS_Y > 0)
-            down_vector(lines + c, in + from, rows + y, constants_at(from, cval), taps);
-        else
+        if (down.count > 0) {
+            // A filter along rows would prefetch these.
+            if (s.x.taps == 1)
+#pragma unroll
+                for (int r = 0; r < ROWS; r++) PREFETCH(in + row_ahead(s.y, y + r) + from);
+            down_vector(lines + c, in + from, rows + y, constants_at(from, cval), down);
+        } else
+#pragma unroll 1
             for (int r = 0; r < count; r++) STORE(local, lines + r * PITCH + c, READ(in + (y + r) * s.y.in_stride + from));
     }
     for (int c = part.begin > 0 ? 0 : part.end; c < columns; c = c + 1 == part.begin ? part.end : c + 1) {
@@ -60,55 +56,75 @@ INLINE void fill_lines(local real *lines, global const source *in, stencil s, gl
             for (int r = 0; r < ROWS; r++) lines[r * PITCH + c] = fill;
         else if (twin >= part.begin && twin < part.end)
             for (int r = 0; r < ROWS; r++) lines[r * PITCH + c] = lines[r * PITCH + twin];
+        else if (down.count > 0)
+            down_column(lines + c, in + from, rows + y, fill, down);
         else
-            for (int r = 0; r < count; r++)
-                lines[r * PITCH + c] = TAPS_Y > 0 ? down_column(in + from, rows + y + r, fill, taps) : in[(y + r) * s.y.in_stride + from];
+#pragma unroll 1
+            for (int r = 0; r < count; r++) lines[r * PITCH + c] = in[(y + r) * s.y.in_stride + from];
     }
 }
 
-// Filters `chains` vectors of a row in place, and prefetches as many at `later`.
-INLINE void along_vectors(local real *line, global const real *taps, int chains, global const source *later) {
-    real16 sums[CHAINS] = {0};
-#pragma unroll
-    for (int i = 0; i < CHAINS; i++)
-        if (i < chains) PREFETCH(later + i * LANES);
-#if TAPS_X <= 16
-#pragma unroll
-#endif
-    for (int k = 0; k < TAPS_X; k++)
-#pragma unroll
-        for (int i = 0; i < CHAINS; i++)
-            if (i < chains) sums[i] = fma((real16)taps[k], LOAD(line + i * LANES + k * STEP), sums[i]);
-#pragma unroll
-    for (int i = 0; i < CHAINS; i++)
-        if (i < chains) STORE(local, line + i * LANES, CANONICAL(sums[i]));
+// The vector that begins STEP lanes into `low`.
+INLINE real16 shifted(real16 low, real16 high) {
+    const CONCAT(LANE_INDEX, 16) lanes = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return shuffle2(low, high, lanes + STEP);
 }
 
-INLINE void along_row(local real *line, int columns, global const real *taps, global const source *later) {
-    int c = 0;
-    for (; c + (CHAINS - 1) * LANES < columns; c += CHAINS * LANES) along_vectors(line + c, taps, CHAINS, later + c);
-    for (; c < columns; c += LANES) along_vectors(line + c, taps, 1, later + c);
+// Filters `wide` vectors in each of `high` rows, and prefetches as many at `later`. From tap to tap
+// most samples shift between registers, which costs less than loads that straddle cache lines.
+INLINE void along_block(local real *results, local const real *lines, int wide, int high, filter along, global const source *later, index stride) {
+#define PLACE(i) ((i) / wide * PITCH + (i) % wide * LANES)
+    real16 sums[CHAINS] = {0}, window[CHAINS + 1];
+#pragma unroll
+    for (int i = 0; i < CHAINS; i++)
+        if (i < wide * high) window[i] = LOAD(lines + PLACE(i)), PREFETCH(later + i / wide * stride + i % wide * LANES);
+#pragma unroll 1
+    for (int k = 0; k < along.count; k++) {
+        lines += STEP;
+#pragma unroll
+        for (int i = 0; i < CHAINS; i++) {
+            if (i >= wide * high) continue;
+            sums[i] = fma((real16)along.taps[k], window[i], sums[i]);
+            window[i] = (i + 1) % min(wide, 4) > 0 && STEP < LANES ? shifted(window[i], window[i + 1]) : LOAD(lines + PLACE(i));
+        }
+    }
+#pragma unroll
+    for (int i = 0; i < CHAINS; i++)
+        if (i < wide * high) STORE(local, results + PLACE(i), CANONICAL(sums[i]));
 }
 
-kernel void separable_cpu(global const source *restrict in, STENCIL_ARGUMENTS, global const index *restrict rows,
-                          int panel, int band, int streams) {
-    local real16 vectors[ROWS * PITCH / LANES];
-    local real *lines = (local real *)vectors;
-    const share own = own_share(s, inner, panel, band);
-    global const real *taps = TAPS_OF(own.at);
-    in += own.at.in;
+ONE_COPY void make_share(SHARE_ARGUMENTS, int taps_y, int taps_x) {
+    const filter down = {taps, taps_y}, along = {taps + taps_y, taps_x};
+    const index stride = s.y.in_stride;
+    // The samples begin so far into a local row that vectors are aligned in both memories.
+    local real *lines = results + (s.x.first * STEP & (LANES - 1));
     for (int y = own.y; y < own.y_end; y += ROWS) {
         int count = min(ROWS, own.y_end - y);
         for (int x = own.x; x < own.x_end; x += STRIP) {
             int columns = min(STRIP, own.x_end - x);
-            fill_lines(lines, in, s, rows, x, y, columns + HALO, count, cval, taps);
+            fill_lines(lines, in, s, rows, x, y, columns + halo_of(s), count, cval, down);
+            global const source *later = in + row_ahead(s.y, y) + x;
             index at = own.at.out + y * s.y.out_stride + x;
             bool together = stores_together(columns, s.y.out_stride);
-            for (int r = 0; r < count; r++) {
-                if (FILTERS_X) along_row(lines + r * PITCH, columns, taps + TAPS_Y, in + row_ahead(s.y, y + r) + x);
-                if (!together) store_run(out, at + r * s.y.out_stride, lines + r * PITCH, columns, streams);
+            // Rows go four at a time, so that what is left of them after the wide blocks fills the chains too.
+            const int wide = (columns + LANES - 1) / (CHAINS * LANES) * (CHAINS * LANES);
+            for (int top = 0; top < count; top += 4) {
+                int end = min(top + 4, count);
+                if (taps_x > 0) {
+                    for (int r = top; r < end; r++)
+                        for (int c = 0; c < wide; c += CHAINS * LANES)
+                            along_block(results + r * PITCH + c, lines + r * PITCH + c, CHAINS, 1, along, later + r * stride + c, 0);
+                    for (int c = wide; c < columns; c += 2 * LANES)
+                        along_block(results + top * PITCH + c, lines + top * PITCH + c, 2, 4, along, later + top * stride + c, stride);
+                }
+                for (int r = top; r < end && !together; r++) store_run(out, at + r * s.y.out_stride, results + r * PITCH, columns, streams);
             }
-            if (together) store_together(out, at, lines, columns, count, streams);
+            if (together) store_together(out, at, results, columns, count, streams);
         }
     }
+}
+
+kernel void separable_cpu(STRIP_ARGUMENTS, int taps_y, int taps_x) {
+    const share own = own_share(s, inner, panel, band);
+    make_share(out, in + own.at.in, (local real *)vectors, s, own, rows, TAPS_OF(own.at), cval, streams, taps_y, taps_x);
 }

@@ -19,7 +19,7 @@ kernel void separable_gpu(global const source *restrict in, STENCIL_ARGUMENTS, g
 
     const bool marches = c < min(tile, width + slack - x) + HALO;
     const int from = source_column(s.x, max(x + c, 0), STEP, s.mode);
-    const column_view column = view_of(in + at.in, 0, 0, from, rows, constant_at(x + c, cval));
+    const column_view column = view_of(in, at.in, 0, 0, from, rows, constant_at(x + c, cval));
     march m;
     if (marches) start_march(&m, column, y_begin);
     for (int y = y_begin; y < y_end; y += ROWS) {

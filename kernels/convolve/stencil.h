@@ -13,6 +13,7 @@
 typedef SOURCE source;
 #endif
 typedef INDEX index;
+typedef CONCAT(u, INDEX) uindex;
 typedef CONCAT(INDEX, 4) index4;
 
 // Output n of an axis reads the samples from n + first on.
@@ -29,7 +30,7 @@ typedef struct {
 } stencil;
 
 // With TAPS_BY_VALUE, so many taps are an argument themselves, which a GPU feeds to an fma with
-// neither a load nor a register. They must then be read at indices that the compiler knows.
+// neither a load nor a register.
 #ifdef TAPS_BY_VALUE
 typedef struct {
     real taps[TAPS_BY_VALUE];
@@ -37,9 +38,7 @@ typedef struct {
 #define TAP_SPACE private
 #define TAPS_OF(volume) filters.taps
 #else
-#ifndef TAP_SPACE
 #define TAP_SPACE global
-#endif
 typedef TAP_SPACE const real *restrict filter_argument;
 #define TAPS_OF(volume) (filters + (volume).taps)
 #endif

@@ -2,14 +2,13 @@
 // columns by `band` rows, a strip of at most STRIP columns by ROWS rows at a time, so that the strip
 // stays in the first cache. Items run through columns, planes, rows and volumes, in that order.
 //
-// `rows` is the table that column.h describes.
+// `rows` is the table that column.h describes. Local rows have PITCH numbers: a strip with its
+// halo, and four vectors that may overhang. The filter's lengths are arguments, so that one program
+// serves them all.
 
 #include "stencil.h"
 
 #define LANES 16
-#define HALO ((TAPS_X - 1) * STEP)
-// A local row holds a strip with its halo, and room for a vector that overhangs.
-#define PITCH ((STRIP + HALO + 2 * LANES - 1) / LANES * LANES)
 
 // vload16 may go lane by lane, where these types make one unaligned access.
 typedef real16 __attribute__((aligned(sizeof(real)))) loose16;
@@ -26,10 +25,38 @@ typedef CONCAT(SOURCE, 16) __attribute__((aligned(sizeof(source)))) source16;
 #define PREFETCH(pointer)
 #endif
 
+// PoCL compiles a kernel's body three times over, but a function that it calls only once.
+#define ONE_COPY static __attribute__((noinline))
+
 typedef struct {
     int x, x_end, y, y_end, z;
     offsets at;
 } share;
+
+#define STRIP_ARGUMENTS \
+    global const source *restrict in, STENCIL_ARGUMENTS, global const index *restrict rows, local real16 *vectors, int panel, int band, int streams
+#define SHARE_ARGUMENTS                                                                                     \
+    global real *restrict out, global const source *restrict in, local real *results, stencil s, share own, \
+        global const index *restrict rows, global const real *restrict taps, real cval, int streams
+
+INLINE int halo_of(stencil s) { return (s.x.taps - 1) * STEP; }
+
+// Adds a column of taps to ROWS vectors, through a window of rows that slides in registers: row i
+// lies in window[i % ROWS]. SAMPLE is a macro that loads a row.
+#define ADD_COLUMN(sums, SAMPLE, taps, count)                                                               \
+    do {                                                                                                    \
+        real16 window[ROWS];                                                                                \
+        _Pragma("unroll") for (int r = 0; r < ROWS - 1; r++) window[r] = SAMPLE(r);                         \
+        _Pragma("unroll 1") for (int first = 0; first < (count); first += ROWS) {                           \
+            _Pragma("unroll") for (int k = 0; k < ROWS; k++) {                                              \
+                if (first + k >= (count)) goto added;                                                       \
+                window[(k + ROWS - 1) % ROWS] = SAMPLE(first + k + ROWS - 1);                               \
+                real16 tap = (taps)[first + k];                                                             \
+                _Pragma("unroll") for (int r = 0; r < ROWS; r++) sums[r] = fma(tap, window[(r + k) % ROWS], sums[r]); \
+            }                                                                                               \
+        }                                                                                                   \
+    added:;                                                                                                 \
+    } while (0)
 
 INLINE share own_share(stencil s, global const span *inner, int panel, int band) {
     index item = get_global_id(0);
