@@ -91,9 +91,9 @@ const (
 	clDeviceImage3DMaxHeight = 0x1014
 	clDeviceImage3DMaxDepth  = 0x1015
 	clDeviceImageSupport     = 0x1016
+	clDeviceMaxParameterSize = 0x1017
 	clDeviceSingleFPConfig   = 0x101B
 	clDeviceGlobalMemSize    = 0x101F
-	clDeviceMaxParameterSize = 0x1117
 	clDeviceMaxConstantSize  = 0x1020
 	clDeviceLocalMemSize     = 0x1023
 	clDeviceName             = 0x102B

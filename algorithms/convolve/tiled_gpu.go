@@ -52,7 +52,7 @@ func marchOf(s *clrt.Scope, st stencil, warps int) (rows, band int) {
 	rows, steps := st.inRegisters(16), 16
 	switch {
 	case st.y.taps <= 12 && st.x.taps == 1:
-		steps = 1
+		rows, steps = 8, 2
 	case st.y.taps <= 12:
 		rows, steps = 8, 4
 	case st.y.taps <= 20:
@@ -174,7 +174,7 @@ func denseOnGPU(s *clrt.Scope, st stencil) (schedule, bool) {
 	pitch := func(rows int) int { return 4 * (ceilDiv(rows+st.y.taps-1, 4) | 1) }
 	fits := func(rows int) bool { return fitsLocally(s, (tile+st.halo())*pitch(rows)*st.real.Size()) }
 
-	rolling := st.z.taps > 1 && st.z.taps*st.real.Size() <= s.Tunable("convolve.roll", maxRollingBytes, 0)
+	rolling := st.z.taps > 1 && st.z.taps*st.real.Size() <= maxRollingBytes
 	rows, depth := denseRows(st, rolling), 1
 	if rolling {
 		depth = s.Tunable("convolve.dense.depth", 128, 32, 64, 256)
@@ -183,9 +183,9 @@ func denseOnGPU(s *clrt.Scope, st stencil) (schedule, bool) {
 		rows = shrunk(s, rows, 8, func(rows int) int { return groups(rows, 1) * tile / warp })
 	}
 	for rows > 8 && !fits(rows) {
-		rows -= 4
+		rows -= 8
 	}
-	rows = s.Tunable("convolve.dense.rows", evenShare(st.y.out, rows, 4), 4, 8, 12, 16, 24, 32, 48)
+	rows = s.Tunable("convolve.dense.rows", evenShare(st.y.out, rows, 8), 4, 8, 12, 16, 24, 32, 48)
 	unrolled := st.passesByValue(s) && (rolling || st.z.taps == 1) && len(st.taps)*rows <= maxUnrolledSums
 	return schedule{
 		kernel: "dense_gpu",
