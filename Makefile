@@ -22,6 +22,7 @@ setup: build
 # One package at a time: each already keeps every core busy with its kernels.
 test: setup
 	go test -p 1 -timeout 45m ./...
+	bin/exp check experiments/regression/*.toml
 
 # Starts a Slurm cluster of its own on loopback, and stops it.
 test-slurm: build

@@ -28,9 +28,11 @@ type checkFailure struct{ error }
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends exp at once
-	err := rootCommand().ExecuteContext(ctx)
-	if errors.Is(err, context.Canceled) {
+	command, err := rootCommand().ExecuteContextC(ctx)
+	if interrupted := errors.Is(err, context.Canceled); interrupted && command.Name() == "run" {
 		fmt.Fprintln(os.Stderr, "exp: interrupted; the same command carries on from here")
+	} else if interrupted {
+		fmt.Fprintln(os.Stderr, "exp: interrupted")
 	} else if err != nil {
 		fmt.Fprintln(os.Stderr, "exp:", err)
 	}
