@@ -31,12 +31,15 @@ func convolveProbes() []probe {
 	add("integers", false, noise(array.Uint8, 17, 29), params{"filter": single(5, 5), "size": "valid"})
 	add("signal", true, single(301), params{"filter": single(7), "mode": "nearest"})
 	add("down columns", true, single(11, 21), params{"filter": single(7), "axes": 0})
+	add("long column", true, single(5, 3), params{"filter": single(103), "axes": 0})
+	list[len(list)-1].variants = []string{"tiled"}
 	add("volume", true, single(5, 7, 11), params{"filter": single(3, 2, 4), "mode": "constant", "cval": -1})
 	add("float64", false, noise(array.Float64, 23, 19), params{"filter": noise(array.Float64, 4, 3), "axes": []int{1, 0}})
 	add("complex", false, noise(array.Complex64, 2, 1, 9, 14), params{"filter": noise(array.Complex64, 3, 2, 3), "axes": []int{-2, -1}, "mode": "constant", "cval": 3})
 
 	algorithm = convolve.Algorithms()[1]
 	add("prime", true, single(13, 37), params{"filter": single(9)})
+	add("long row", true, single(3, 29), params{"filters": []*array.Array{single(2), single(45)}})
 	add("several tiles", false, single(2, 131, 523), params{"filter": single(9), "axes": []int{1, 2}, "mode": "constant", "cval": 2, "size": "full"})
 	add("not finite", false, spoiled, params{"filter": single(9), "mode": "wrap"})
 	add("float64", false, noise(array.Float64, 23, 19), params{"filters": []*array.Array{single(2), single(5)}, "size": "valid"})

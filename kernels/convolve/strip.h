@@ -20,13 +20,13 @@ typedef CONCAT(SOURCE, 16) __attribute__((aligned(sizeof(source)))) source16;
 #if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
 #define STREAM(pointer, value) __builtin_nontemporal_store(value, (global real16 *)(pointer))
 #define PREFETCH(pointer) __builtin_prefetch((const void *)(size_t)(pointer), 0, 2)
-#else
-#define STREAM(pointer, value) STORE(global, pointer, value)
-#define PREFETCH(pointer)
-#endif
-
 // PoCL compiles a kernel's body three times over, but a function that it calls only once.
 #define ONE_COPY static __attribute__((noinline))
+#else
+#define STREAM(pointer, value) STORE(global, pointer, value)
+#define PREFETCH(pointer) (void)0
+#define ONE_COPY INLINE
+#endif
 
 typedef struct {
     int x, x_end, y, y_end, z;
@@ -35,9 +35,9 @@ typedef struct {
 
 #define STRIP_ARGUMENTS \
     global const source *restrict in, STENCIL_ARGUMENTS, global const index *restrict rows, local real16 *vectors, int panel, int band, int streams
-#define SHARE_ARGUMENTS                                                                                     \
-    global real *restrict out, global const source *restrict in, local real *results, stencil s, share own, \
-        global const index *restrict rows, global const real *restrict taps, real cval, int streams
+#define SHARE_ARGUMENTS                                                                 \
+    global real *out, global const source *in, local real *results, stencil s, share own, \
+        global const index *rows, global const real *taps, real cval, int streams
 
 INLINE int halo_of(stencil s) { return (s.x.taps - 1) * STEP; }
 
