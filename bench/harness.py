@@ -36,9 +36,8 @@ step.blur = {{ algorithm = "gaussian", sweep.sigma = [1, 2] }}
 @dataclass
 class Cost:
     seconds: float
-    # Resident bytes at their peak: of exp with its worker while cases run, and over the whole command.
-    running: int
-    whole: int
+    # The most resident bytes of exp and its worker together.
+    peak: int
 
 
 def status(pid: int, field: str) -> str:
@@ -63,15 +62,12 @@ def run(exp: Path, device: str, folder: Path, spec: str) -> Cost:
     """Runs a spec in a folder, which may hold its results already."""
     folder.mkdir(exist_ok=True)
     (folder / "spec.toml").write_text(spec, encoding="utf-8")
-    cost, worker, start = Cost(0, 0, 0), 0, time.perf_counter()
+    cost, worker, start = Cost(0, 0), 0, time.perf_counter()
     with open(folder / "log", "wb") as log:
         process = subprocess.Popen([exp, "run", "spec.toml", "--device", device], cwd=folder, stdout=log, stderr=log)
     while process.poll() is None:
         worker = worker if resident(worker) else worker_of(process.pid)
-        total = resident(process.pid) + resident(worker)
-        cost.whole = max(cost.whole, total)
-        if worker:
-            cost.running = max(cost.running, total)
+        cost.peak = max(cost.peak, resident(process.pid) + resident(worker))
         time.sleep(0.02)
     cost.seconds = time.perf_counter() - start
     if process.returncode != 0:
@@ -105,11 +101,12 @@ def sweep_rows(exp: Path, device: str, scratch: Path) -> list[list[str]]:
     index = json.loads((scratch / "many/results/spec/index.json").read_bytes())
     if [(case["status"], case["cached"]) for case in index["cases"]] != [("ok", True)] * 10_000:
         raise SystemExit("the last run did not reuse 10,000 cases")
-    memory = f"{many.whole // MIB} and {few.whole // MIB} MiB; {many.running // MIB} and {few.running // MIB} while cases run"
+    memory = f"{many.peak // MIB} and {few.peak // MIB} MiB, or {figure((many.peak - few.peak) / 9000 / 1024)} KiB for each further case"
     return [
         row("a tiny case", few.seconds, " ms", 10, "the whole command ÷ 1,000 cases of 16×16, each timed 7 times and saved"),
         row("time of 10,000 cases ÷ 1,000", many.seconds / few.seconds, "×", 12, f"{figure(many.seconds)} and {figure(few.seconds)} s"),
-        row("peak memory of 10,000 cases ÷ 1,000", many.whole / few.whole, "×", 1.25, memory),
+        # "Flat" is taken to mean a quarter more for ten times the cases.
+        row("peak memory of 10,000 cases ÷ 1,000", many.peak / few.peak, "×", 1.25, memory),
         row("10,000 cases, all cached", cached, " s", 5, "median of 3"),
     ]
 
@@ -119,8 +116,8 @@ def memory_rows(exp: Path, device: str, scratch: Path) -> list[list[str]]:
         small = run(exp, device, scratch / name, LARGE.format(side=16))
     large = run(exp, device, scratch / "large", LARGE.format(side=SIDE))
     arrays = 2 * 4 * SIDE**2
-    detail = f"{large.whole // MIB} MiB for {arrays // MIB} MiB of arrays, less {small.whole // MIB} MiB for 16×16"
-    return [row("peak memory ÷ a case's inputs and outputs", (large.whole - small.whole) / arrays, "×", 3, detail)]
+    detail = f"{large.peak // MIB} MiB for {arrays // MIB} MiB of arrays, less {small.peak // MIB} MiB for 16×16"
+    return [row("peak memory ÷ a case's inputs and outputs", (large.peak - small.peak) / arrays, "×", 3, detail)]
 
 
 def main() -> None:

@@ -19,10 +19,11 @@ type stepExpander struct {
 	rules    exclusions
 	cases    []*Node
 	drafted  int
+	tables   map[string]map[string]any
 }
 
 func (e *expander) expandStep(step *spec.Step) ([]*Node, error) {
-	x := &stepExpander{expander: e, step: step, datasets: map[string]bool{}, rules: exclusions{&step.Settings, map[string]bool{}}}
+	x := &stepExpander{expander: e, step: step, tables: map[string]map[string]any{}, datasets: map[string]bool{}, rules: exclusions{&step.Settings, map[string]bool{}}}
 	drafts, err := x.withInputs()
 	if err != nil {
 		return nil, step.Locate("input", err)
@@ -208,6 +209,15 @@ func (x *stepExpander) addAgainst(draft *Node) error {
 	return nil
 }
 
+// shared gives equal tables one copy, since those of a case recur for every seed and item.
+func (x *stepExpander) shared(table map[string]any) map[string]any {
+	key := fmt.Sprintf("%#v", table)
+	if x.tables[key] == nil {
+		x.tables[key] = table
+	}
+	return x.tables[key]
+}
+
 func (x *stepExpander) add(n *Node, partner string) error {
 	parents := map[string]string{}
 	if n.Input != nil {
@@ -218,6 +228,10 @@ func (x *stepExpander) add(n *Node, partner string) error {
 	}
 	if !x.identify(n, n.Name, x.step.Algorithm.Name, n.distinctParams(), n.Variant, n.Seed, parents, partner) {
 		return nil
+	}
+	n.Params, n.Columns = x.shared(n.Params), x.shared(n.Columns)
+	if len(n.Operands) == 0 {
+		n.Operands = nil
 	}
 	x.cases = append(x.cases, n)
 	return x.checkMetrics(n)
