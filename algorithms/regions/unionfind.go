@@ -26,10 +26,17 @@ func newTiling(width, height, area, leastShift, preferredShift int) tiling {
 		return tiling{shift, primitives.CeilDiv(width, 1<<shift), primitives.CeilDiv(height, area>>shift)}
 	}
 	best := of(preferredShift)
-	for shift := leastShift; 1<<shift <= area; shift++ {
+	consider := func(shift int) {
 		if other := of(shift); 8*other.count() < 7*best.count() {
 			best = other
 		}
+	}
+	// Nearer widths go first: they have shorter edges, and keep their place in a tie.
+	for shift := preferredShift - 1; shift >= leastShift; shift-- {
+		consider(shift)
+	}
+	for shift := preferredShift + 1; 1<<shift <= area; shift++ {
+		consider(shift)
 	}
 	return best
 }
@@ -71,7 +78,7 @@ func newUnionFind(s *clrt.Scope, p problem, scan *primitives.Scan) (labeller, er
 		return labeller{}, err
 	}
 	heads, forest, marks, ranks := arrays[0], arrays[1], arrays[2], arrays[3]
-	onTops, onSides := tiles.down*words*shares, rows*tiles.across*p.Connectivity/4
+	onTops, onSides := (tiles.down-1)*words*shares, rows*tiles.across*p.Connectivity/4
 	return labeller{ranks: ranks, label: func(bits, labels *clrt.Array) error {
 		chain, eachTile := primitives.Chain{Queue: s.Queue, Program: program}, primitives.Groups(tiles.count(), group)
 		chain.Launch("label_tiles", eachTile, bits, geometry, heads, marks, ranks, forest)

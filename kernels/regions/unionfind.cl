@@ -84,27 +84,64 @@ INLINE void join_each_in_tile(local int *parents, int word, links l, int stride)
     }
 }
 
-// Gives each node of a word one of its links as its parent, and returns the links that remain.
-INLINE links plant(local int *parents, int word, links l, int stride) {
+#if GROUP == 1
+#define PAIRS (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
+#define PAIR_BITS ((int16)1 << 2 * PAIRS)
+
+// True in each lane whose pair is among `pairs`.
+INLINE int16 has(uint pairs, int16 pair) { return ((int16)pairs << (31 - 2 * pair)) < 0; }
+
+// A pair takes the parent of the first one in its run, which the exponent of a float finds.
+INLINE void plant(local int *parents, int word, links l, int stride) {
+    int16 starts = (int16)(~l.left & EVEN_BITS) & (PAIR_BITS | (PAIR_BITS - 1));
+    int16 first = ((as_int16(convert_float16(starts)) >> 23) - 127) >> 1;
+    int16 back = has(l.up, first) ? stride : has(l.up_left, first) ? stride + 1 : has(l.up_right, first) ? stride - 1 : (int16)0;
+    ((local int16 *)parents)[word] = 16 * word + (starts == 0 ? -1 : first - back);
+}
+
+// Stores the heads of a word's nodes, and returns the nodes that are their own. Every earlier node is flat.
+INLINE uint flatten(local int *parents, int word, global ushort *heads) {
+    int16 own = (((local int16 *)parents)[word] == 16 * word + PAIRS) & PAIR_BITS;
+    EACH(pair, 16) heads[16 * word + pair] = parents[16 * word + pair] = parents[parents[16 * word + pair]];
+    int4 four = (own.lo | own.hi).lo | (own.lo | own.hi).hi;
+    return four.x | four.y | four.z | four.w;
+}
+#else
+// Gives each node of a word its first link as its parent: left, up, up and left, or up and right.
+INLINE void plant(local int *parents, int word, links l, int stride) {
     int parent = 16 * word - 1;
     EACH(pair, 16) {
-        int node = 16 * word + pair;
         uint bit = 1u << 2 * pair;
         int back = l.up & bit ? stride : l.up_left & bit ? stride + 1 : l.up_right & bit ? stride - 1 : 0;
-        parent = l.left & bit ? parent : node - back;
+        parent = l.left & bit ? parent : 16 * word + pair - back;
         parents[SPREAD(16 * word) + pair] = parent;
     }
-    links rest = {0, l.up & l.left, l.up_left & (l.left | l.up), l.up_right & (l.left | l.up | l.up_left)};
-    return rest;
 }
+
+INLINE uint flatten(local int *parents, int word, global ushort *heads) {
+    union { ushort each[16]; uint4 halves[2]; } found;
+    uint own = 0;
+    int parent = -1, head;
+    EACH(pair, 16) {
+        int sibling = parent;
+        parent = parents[SPREAD(16 * word) + pair];
+        own |= (uint)(parent == 16 * word + pair) << 2 * pair;
+        if (parent != sibling)
+            for (head = parent; parents[SPREAD(head)] != head;) head = parents[SPREAD(head)];
+        found.each[pair] = head;
+    }
+    EACH(k, 2) ((global uint4 *)heads)[2 * word + k] = found.halves[k];
+    return own;
+}
+#endif
 
 INLINE int node_in_picture(geometry g, int node) { return 16 * index_of(g, place_of(g, node >> 4)) + (node & 15); }
 
-// Of the picture's forest only the heads that touch an edge of their tile are ever set or read.
+// Of the picture's forest only the heads that touch another tile are ever set or read.
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 void label_tiles(global const uint *restrict bits, geometry g, global ushort *restrict heads,
                  global uint *restrict marks, global int *restrict root_counts, global int *restrict forest) {
-    local int parents[SPREAD_NODES];
+    local int parents[SPREAD_NODES] __attribute__((aligned(64)));
     links unplanted[TILE_WORDS / GROUP];
     int stride = 16 << g.tile_shift;
     heads += get_group_id(0) * TILE_NODES;
@@ -112,7 +149,8 @@ void label_tiles(global const uint *restrict bits, geometry g, global ushort *re
         place p = place_of(g, word);
         links l = {0, 0, 0, 0};
         if (exists(g, p)) l = links_in_tile(links_of(bits, g, p.row, p.column), g, p);
-        unplanted[word / GROUP] = plant(parents, word, l, stride);
+        plant(parents, word, l, stride);
+        unplanted[word / GROUP] = (links){0, l.up & l.left, l.up_left & (l.left | l.up), l.up_right & (l.left | l.up | l.up_left)};
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     FOR_EACH_WORD(word) join_each_in_tile(parents, word, unplanted[word / GROUP], stride);
@@ -120,27 +158,14 @@ void label_tiles(global const uint *restrict bits, geometry g, global ushort *re
     FOR_EACH_WORD(word) {
         place p = place_of(g, word);
         if (!exists(g, p)) continue;
-        uint own_heads = 0, pairs = pairs_of(word_at(bits, g, p.row, p.column));
-        union { ushort each[16]; uint4 halves[2]; } found;
-        int parent = -1, head;
-        EACH(pair, 16) {
-            int node = 16 * word + pair, sibling = parent;
-            parent = parents[SPREAD(16 * word) + pair];
-            own_heads |= (uint)(parent == node) << 2 * pair;
-            if (GROUP == 1) { // a lone work-item has already flattened every earlier node
-                head = parents[node] = parents[parent];
-            } else if (parent != sibling) {
-                for (head = parent; parents[SPREAD(head)] != head;) head = parents[SPREAD(head)];
-            }
-            found.each[pair] = head;
-        }
+        uint own_heads = flatten(parents, word, heads), pairs = pairs_of(word_at(bits, g, p.row, p.column));
         int index = index_of(g, p), last = (1 << g.tile_shift) - 1;
-        ((global uint4 *)heads)[2 * word] = found.halves[0];
-        ((global uint4 *)heads)[2 * word + 1] = found.halves[1];
         marks[index] = own_heads & pairs;
         root_counts[index] = popcount(own_heads & pairs);
 
-        uint edge = word <= last || word >= TILE_WORDS - 1 - last ? ~0u : ((word & last) == 0) | ((word & last) == last) << 30;
+        bool above_or_below = (word <= last && p.row > 0) || (word >= TILE_WORDS - 1 - last && p.row < g.rows - 1);
+        bool on_left = (word & last) == 0 && p.column > 0, on_right = (word & last) == last && p.column < g.words - 1;
+        uint edge = above_or_below ? ~0u : on_left | on_right << 30;
         for (edge &= pairs; edge; edge &= edge - 1) {
             int root = node_in_picture(g, heads[16 * word + lowest_bit(edge) / 2]);
             forest[root] = root;
@@ -197,19 +222,19 @@ INLINE void join_word(global const uint *bits, geometry g, global const ushort *
     }
 }
 
-// The first `on_tops` work-items take the top rows of tiles, SHARES of them a word. The others take a
-// pair at a tile's side. Joins that run at the same time shorten each other's paths.
+// The first `on_tops` work-items take the rows just below another tile, SHARES of them a word. The others
+// take a pair at a tile's side. Joins that run at the same time shorten each other's paths.
 kernel void join_tiles(global const uint *restrict bits, geometry g, global const ushort *restrict heads,
                        global uint *marks, global int *root_counts, global int *forest, uint on_tops) {
     uint item = get_global_id(0), tile_rows = TILE_WORDS >> g.tile_shift, share;
     place p;
     if (item < on_tops) {
-        p = (place){item / SHARES / g.words * tile_rows, item / SHARES % g.words};
+        p = (place){(item / SHARES / g.words + 1) * tile_rows, item / SHARES % g.words};
         share = ~0u >> (32 - 32 / SHARES) << item % SHARES * (32 / SHARES);
     } else {
         uint sides = CONNECTIVITY / 4, side = (item - on_tops) / sides, on_right = (item - on_tops) % sides;
         p = (place){side / g.tiles_across, ((side % g.tiles_across + on_right) << g.tile_shift) - on_right};
-        if (!exists(g, p) || (p.row & (tile_rows - 1)) == 0) return;
+        if (!exists(g, p) || (p.row > 0 && (p.row & (tile_rows - 1)) == 0)) return;
         share = 3u << 30 * on_right;
     }
     join_word(bits, g, heads, marks, root_counts, forest, p, share);
