@@ -33,7 +33,7 @@ func Submit(ctx context.Context, job *run.Job) (*Jobs, error) {
 	if err != nil {
 		return nil, err
 	} else if strings.Contains(absolute, `\`) {
-		return nil, fmt.Errorf("Slurm cannot write logs under %s, which has a backslash; name another folder with --out", absolute)
+		return nil, fmt.Errorf("%s has a backslash, which Slurm cannot take in the path of a log; name another folder with --out", absolute)
 	}
 	earlier, err := Query(ctx, job.Folder)
 	if err != nil {
