@@ -89,7 +89,12 @@ func TestAgreesWithSciPy(t *testing.T) {
 				if c.Input.DType.Real() == array.Float64 {
 					tolerance = 1e-14
 				}
-				if err := algotest.Within(tolerance)(c.Run(t, variant), want); err != nil {
+				run := c.Run
+				if variant == "tiled" && c.Params["mode"] == "constant" {
+					// This mode doubles the GPU schedules' programs; TestTiledGivesNaiveBytes builds those.
+					run = func(t testing.TB, variant string) []*array.Array { return c.RunOn(t, algotest.Queue(t), variant) }
+				}
+				if err := algotest.Within(tolerance)(run(t, variant), want); err != nil {
 					t.Errorf("%v in mode %v, size %v: %v", c.Input.Layout, c.Params["mode"], c.Params["size"], err)
 				}
 			})

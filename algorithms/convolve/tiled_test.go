@@ -64,7 +64,7 @@ func TestSchedulesGiveTheSameBytes(t *testing.T) {
 	schedules := []map[string]int{
 		{"separable.rows": 4, "separable.strip": 128, "separable.blocks": 2, "separable.items": 192, "march.rows": 12, "march.steps": 2,
 			"row.run": 3, "dense.rows": 4, "dense.tile": 64, "dense.depth": 32, "dense.strip": 128},
-		{"separable.rows": 12, "separable.strip": 1024, "separable.blocks": 32, "separable.items": 256, "march.rows": 24, "march.steps": 1,
+		{"separable.rows": 12, "separable.strip": 1024, "separable.blocks": 32, "separable.items": 256, "march.steps": 1,
 			"dense.rows": 12, "dense.tile": 256, "dense.strip": 1024, "dense.blocks": 2},
 	}
 	for i, knobs := range schedules {
