@@ -18,7 +18,7 @@ from markdown import table
 
 # Every iteration of the naive variant costs the same, so 13 for 10 plants 30%.
 SPEC = """
-timing.samples = 5
+timing.samples = 3
 dataset.noise = {{ generate = "uniform", shape = [{side}, {side}] }}
 step.diffuse = {{ algorithm = "diffusion", variants = ["naive"], iterations = {iterations} }}
 step.unchanged = {{ algorithm = "diffusion", variants = ["naive"], iterations = 5 }}
@@ -59,13 +59,13 @@ def main() -> None:
         plain.write_text(SPEC.format(side=args.side, iterations=10))
         slowed.write_text(SPEC.format(side=args.side, iterations=13))
         for name, count, sides in [
-            ("a build against itself", 20, [args.exp, args.exp, str(plain)]),
-            ("30% more work in one case", 10, [str(plain), str(slowed)]),
+            ("a build against itself, two cases", 20, [args.exp, args.exp, str(plain)]),
+            ("30% more work, one case", 10, [str(plain), str(slowed), "--case", "diffuse"]),
         ]:
             start = time.monotonic()
             races = [race(args.exp, args.device, sides) for _ in range(count)]
             rows.append(row(name, races, time.monotonic() - start))
-    print(f"Races of two cases on {races[0]['cases'][0]['device']}.\n")
+    print(f"Races on {races[0]['cases'][0]['device']}.\n")
     print(table(["race", "tries", *VERDICTS, "median change", "median rounds", "seconds a race"], rows), end="")
 
 

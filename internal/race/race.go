@@ -83,9 +83,9 @@ func Run(ctx context.Context, old, current Runner, options Options) (*Result, er
 // timer runs the old side, 0, or the new one, 1.
 type timer func(side int) ([]*store.Record, error)
 
-// round lets the sides take turns to go first, so that a drift favours neither.
-func (t timer) round(number int) (records [2][]*store.Record, err error) {
-	for _, side := range []int{number % 2, 1 - number%2} {
+// round keeps one order: if a side ran twice running, one disturbance would count against it twice.
+func (t timer) round() (records [2][]*store.Record, err error) {
+	for side := range records {
 		if records[side], err = t(side); err != nil {
 			return records, err
 		}
@@ -94,7 +94,7 @@ func (t timer) round(number int) (records [2][]*store.Record, err error) {
 }
 
 func race(options Options, t timer) (*Result, error) {
-	warmUp, err := t.round(0) // which also fills the kernel caches
+	warmUp, err := t.round() // which also fills the kernel caches
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +113,7 @@ func race(options Options, t timer) (*Result, error) {
 		fmt.Fprintf(options.Log, "racing %d cases, rounds %d to %d\n", len(pairs), result.Rounds+1, result.Rounds+rounds)
 		for range rounds {
 			result.Rounds++
-			records, err := t.round(result.Rounds)
+			records, err := t.round()
 			if err == nil {
 				err = addRound(pairs, records)
 			}
