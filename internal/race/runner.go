@@ -13,6 +13,7 @@ import (
 
 	"github.com/clexp/clexp/internal/machine"
 	"github.com/clexp/clexp/internal/store"
+	"github.com/clexp/clexp/internal/tuned"
 )
 
 // TimesOnly is the flag of `exp run` by which a race drives a binary. Builds of any age must agree on it.
@@ -30,6 +31,8 @@ const exitBadInput = 2
 // run times every case once more, in a fresh process, and gives those that it was asked for.
 func (r Runner) run(ctx context.Context, folder string) ([]*store.Record, error) {
 	command := exec.CommandContext(ctx, r.Binary, slices.Concat([]string{"run", "--force", "--" + TimesOnly, "--out", folder}, r.Flags, []string{"--", r.Spec})...)
+	// Winners belong to one build's kernels, so they would favour that side.
+	command.Env = append(command.Environ(), tuned.FolderVariable+"=off")
 	var stderr bytes.Buffer
 	command.Stderr = &stderr
 	stdout, err := command.Output()

@@ -122,6 +122,9 @@ func (s *scene) draw() picture.Picture {
 	case slots[0].Kind == algorithms.Draws:
 		return picture.Draws(outputs)
 	case slots[0].Kind == algorithms.Labels:
+		for i := range outputs {
+			s.thin(&outputs[i])
+		}
 		return picture.Labels(outputs)
 	}
 	return s.samples(outputs)
