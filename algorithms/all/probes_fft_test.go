@@ -23,7 +23,7 @@ func fftProbes() []probe {
 		{name: "non_square", Case: of(noise(array.Complex64, 18, 30), nil), small: true},
 		{name: "prime", Case: of(noise(array.Complex64, 17, 37), params{"inverse": true}), small: true},
 		{name: "several_passes", Case: of(noise(array.Complex64, 16384), params{"norm": "ortho"})},
-		{name: "long_columns", Case: of(noise(array.Complex64, 3000, 5), params{"axes": 0})},
+		{name: "long_columns", Case: of(noise(array.Complex64, 3000, 12), params{"axes": 0})},
 		{name: "long_prime", Case: of(noise(array.Complex64, 2, 8191), params{"axes": 1})},
 		{name: "nan", Case: of(withNaN, params{"axes": -1})},
 		{name: "integer_padded", Case: of(noise(array.Uint8, 9, 7), params{"shape": []int{4, 16}}), small: true},

@@ -73,7 +73,10 @@ func (p problem) fftPrecision() array.DType {
 func (t tiling) steps(s *clrt.Scope, g geometry, dtype array.DType) (tile, untile step, err error) {
 	items, group := 1, 16
 	if s.Device().GPU {
-		items, group = s.Tunable("convolve.fft.items", 32, 16, 64, 128), 128
+		items, group = 16, 128
+		for items < group && items*s.Tunable("convolve.fft.columns_per_item", 8, 2, 4, 16) < t.width() {
+			items *= 2
+		}
 	}
 	source, parts := g.data, 1
 	if source.IsComplex() {
@@ -119,7 +122,7 @@ func (t tiling) fields(segment int, mode Mode) (fields [31]int64, units int) {
 	for _, a := range append(slices.Repeat([]tiledAxis{single}, maxDenseAxes-len(t.axes)), t.axes...) {
 		values = append(values, a.in, a.out, a.inStride, a.outStride, a.offset-(a.filter-1), a.side, a.count(), a.kept())
 	}
-	width := t.axes[len(t.axes)-1].side * t.channels
+	width := t.width()
 	segments := (width + segment - 1) / segment
 	units = int(t.elements()) / width * segments
 	for i, value := range append(values, t.channels, t.slots(), segment, segments, units, len(t.batch), int(mode)) {

@@ -101,11 +101,14 @@ func (t tiling) costOfElement() int {
 			cost++
 		}
 	}
-	if t.axes[len(t.axes)-1].side*t.channels < shortRow {
+	if t.width() < shortRow {
 		cost += 2 * passCost
 	}
 	return cost
 }
+
+// width counts the columns of a tile's row.
+func (t tiling) width() int { return t.axes[len(t.axes)-1].side * t.channels }
 
 // slots counts the complex tiles of one signal.
 func (t tiling) slots() int {

@@ -174,7 +174,7 @@ func TestEveryRadixUnderBothSchedules(t *testing.T) {
 }
 
 func TestSchedulesGiveTheSameBytes(t *testing.T) {
-	for _, c := range []algotest.Case{caseOf(noise(array.Complex64, 2048, 20), nil), caseOf(noise(array.Complex64, 1009, 3), params{"axes": 0})} {
+	for _, c := range []algotest.Case{caseOf(noise(array.Complex64, 2048, 24), nil), caseOf(noise(array.Complex64, 1009, 3), params{"axes": 0})} {
 		want := c.RunOn(t, algotest.Queue(t), "stockham")[0].SHA256()
 		for _, c.Schedule = range []map[string]int{
 			{"fft.whole_points": 256, "fft.pass_points": 256, "fft.workers_per_core": 1, "fft.shifts": 1, "fft.column_bytes": 64, "fft.by_parts": 1, "fft.group": 64},

@@ -29,7 +29,11 @@ func (s *sequence) fewestColumns() int {
 func (s *sequence) groupLimit(a axis) int {
 	whole := s.tradePoints()
 	if a.inner > 1 {
-		whole = min(whole, whole*s.scope.Tunable("fft.shifts", 2, 1)/s.fewestColumns())
+		shifts := 1
+		if a.inner%s.fewestColumns() == 0 { // otherwise a narrow group writes parts of sectors, which is slow
+			shifts = s.scope.Tunable("fft.shifts", 2, 1)
+		}
+		whole = min(whole, whole*shifts/s.fewestColumns())
 	}
 	if a.length <= whole {
 		return a.length
@@ -53,8 +57,11 @@ func (s *sequence) groupFor(p pass) group {
 		g.stages, g.threads = radices{1, points, 1}, sector
 	}
 	wanted := ceilDiv(s.scope.Tunable("fft.group", 128, 64, 256), g.threads)
-	if g.readAcross {
-		wanted = max(wanted, s.scope.Tunable("fft.columns", 16, 4, 8, 32))
+	if g.readAcross && p.turn != nil {
+		// Two transforms need more registers, so smaller groups overlap better.
+		wanted = max(wanted, s.scope.Tunable("fft.turning_columns", 8, 4, 16))
+	} else if g.readAcross {
+		wanted = max(wanted, s.scope.Tunable("fft.columns", 16, 8, 32))
 	}
 	if g.writeAcross {
 		room = max(room, s.fewestColumns()*points)
