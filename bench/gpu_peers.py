@@ -99,12 +99,15 @@ def diffusion(case: Case) -> Peer:
     return elementwise(case, lambda: step(data))
 
 
+def harris_response(a: Any, b: Any, c: Any) -> Any:
+    return a * c - b * b - np.float32(0.04) * (a + c) * (a + c)
+
+
 def harris(case: Case) -> Peer:
     picture, window = cp.asarray(tiled_camera(case), cp.float32), cp.asarray(harris_window())
     between, a, b, c, neighbours = (cp.empty_like(picture) for _ in range(5))
     ring = cp.asarray([[1, 1, 1], [1, 0, 1], [1, 1, 1]], bool)
-    response_of = cp.fuse()(lambda a, b, c: a * c - b * b - np.float32(0.04) * (a + c) * (a + c))
-    margin = 4
+    response_of, margin = cp.fuse()(harris_response), 4
 
     def run() -> Any:
         gy, gx = cp.gradient(picture)

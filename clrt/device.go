@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/hex"
 	"slices"
+	"strings"
 	"sync"
 	"unsafe"
 )
@@ -100,6 +101,7 @@ const (
 	clDeviceVendor           = 0x102C
 	clDriverVersion          = 0x102D
 	clDeviceVersion          = 0x102F
+	clDeviceExtensions       = 0x1030
 	clDeviceDoubleFPConfig   = 0x1032
 	clDeviceUUID             = 0x106A
 
@@ -114,7 +116,10 @@ func (p platform) describe(id uintptr) Device {
 	number := func(property uintptr) int { return p.api.infoNumber(clGetDeviceInfo, id, property) }
 	const exact = clFPDenorm | clFPFMA | clFPCorrectlyRounded
 	arithmetic := number(clDeviceSingleFPConfig)
-	uuid, _ := p.api.infoBytes(clGetDeviceInfo, id, clDeviceUUID)
+	var uuid []byte
+	if strings.Contains(text(clDeviceExtensions), "cl_khr_device_uuid") {
+		uuid, _ = p.api.infoBytes(clGetDeviceInfo, id, clDeviceUUID)
+	}
 	device := Device{
 		UUID:            hex.EncodeToString(uuid),
 		Name:            text(clDeviceName),

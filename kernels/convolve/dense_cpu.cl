@@ -25,7 +25,7 @@ INLINE void fill_lines(local real *lines, global const source *in, bool beyond, 
 }
 
 INLINE void add_plane(real16 sums[ROWS], local const real *lines, stencil s, global const real *taps) {
-#define SAMPLE(row) LOAD(lines + (size_t)(row) * PITCH)
+#define SAMPLE(row) LOAD(local, lines + (size_t)(row) * PITCH)
 #pragma unroll 1
     for (int kx = 0; kx < s.x.taps; kx++, lines += STEP, taps += s.y.taps) ADD_COLUMN(sums, SAMPLE, taps, s.y.taps);
 }
@@ -37,7 +37,7 @@ INLINE void add_to_strip(local real *results, bool starts, local const real *lin
         real16 sums[ROWS];
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
-            sums[r] = starts ? 0 : LOAD(results + r * PITCH + c);
+            sums[r] = starts ? 0 : LOAD(local, results + r * PITCH + c);
             PREFETCH(later + r * s.y.in_stride + c);
         }
         add_plane(sums, lines + c, s, taps);

@@ -77,7 +77,7 @@ INLINE void along_block(local real *results, local const real *lines, int wide, 
     real16 sums[CHAINS] = {0}, window[CHAINS + 1];
 #pragma unroll
     for (int i = 0; i < CHAINS; i++)
-        if (i < wide * high) window[i] = LOAD(lines + PLACE(i)), PREFETCH(later + i / wide * stride + i % wide * LANES);
+        if (i < wide * high) window[i] = LOAD(local, lines + PLACE(i)), PREFETCH(later + i / wide * stride + i % wide * LANES);
 #pragma unroll 1
     for (int k = 0; k < along.count; k++) {
         lines += STEP;
@@ -85,7 +85,7 @@ INLINE void along_block(local real *results, local const real *lines, int wide, 
         for (int i = 0; i < CHAINS; i++) {
             if (i >= wide * high) continue;
             sums[i] = fma((real16)along.taps[k], window[i], sums[i]);
-            window[i] = (i + 1) % min(wide, 4) > 0 && STEP < LANES ? shifted(window[i], window[i + 1]) : LOAD(lines + PLACE(i));
+            window[i] = (i + 1) % min(wide, 4) > 0 && STEP < LANES ? shifted(window[i], window[i + 1]) : LOAD(local, lines + PLACE(i));
         }
     }
 #pragma unroll

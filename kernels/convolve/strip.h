@@ -7,24 +7,17 @@
 // serves them all.
 
 #include "stencil.h"
+#include "vector_memory.h"
 
 #define LANES 16
 
-// vload16 may go lane by lane, where these types make one unaligned access.
-typedef real16 __attribute__((aligned(sizeof(real)))) loose16;
 typedef CONCAT(SOURCE, 16) __attribute__((aligned(sizeof(source)))) source16;
 #define READ(pointer) CONCAT(CONCAT(convert_, REAL), 16)(*(global const source16 *)(pointer))
-#define LOAD(pointer) (*(local const loose16 *)(pointer))
-#define STORE(space, pointer, value) (*(space loose16 *)(pointer) = (value))
 
-#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
-#define STREAM(pointer, value) __builtin_nontemporal_store(value, (global real16 *)(pointer))
-#define PREFETCH(pointer) __builtin_prefetch((const void *)(size_t)(pointer), 0, 2)
 // PoCL compiles a kernel's body three times over, but a function that it calls only once.
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
 #define ONE_COPY static __attribute__((noinline))
 #else
-#define STREAM(pointer, value) STORE(global, pointer, value)
-#define PREFETCH(pointer) (void)0
 #define ONE_COPY INLINE
 #endif
 
@@ -101,9 +94,9 @@ INLINE void store_run(global real *out, index at, local const real *sums, int co
     int c = 0;
     if (streams && (count >= 8 * LANES || (at | count) % LANES == 0)) {
         for (int head = -at & (LANES - 1); c < head; c++) out[c] = sums[c];
-        for (; c + LANES <= count; c += LANES) STREAM(out + c, LOAD(sums + c));
+        for (; c + LANES <= count; c += LANES) STREAM(out + c, LOAD(local, sums + c));
     }
-    for (; c + LANES <= count; c += LANES) STORE(global, out + c, LOAD(sums + c));
+    for (; c + LANES <= count; c += LANES) STORE(global, out + c, LOAD(local, sums + c));
     for (; c < count; c++) out[c] = sums[c];
 }
 
@@ -113,6 +106,6 @@ INLINE bool stores_together(int columns, index stride) { return columns == strid
 // Closes the gaps between `count` local rows, and stores them as one run.
 INLINE void store_together(global real *out, index at, local real *sums, int columns, int count, int streams) {
     for (int r = 1; r < count; r++)
-        for (int c = 0; c < columns; c += LANES) STORE(local, sums + r * columns + c, LOAD(sums + r * PITCH + c));
+        for (int c = 0; c < columns; c += LANES) STORE(local, sums + r * columns + c, LOAD(local, sums + r * PITCH + c));
     store_run(out, at, sums, count * columns, streams);
 }

@@ -11,5 +11,5 @@ typedef real16 __attribute__((aligned(sizeof(real)))) loose16;
 #define PREFETCH(pointer) __builtin_prefetch((const void *)(size_t)(pointer), 0, 2)
 #else
 #define STREAM(pointer, value) STORE(global, pointer, value)
-#define PREFETCH(pointer)
+#define PREFETCH(pointer) (void)0
 #endif
