@@ -17,7 +17,11 @@ from race import race
 
 def script(name: str) -> Callable[[Path, str, Path], str]:
     """A part that a script of its own measures and prints."""
-    return lambda *_: subprocess.check_output([sys.executable, ROOT / "bench" / name], text=True, cwd=ROOT)
+
+    def measure(exp: Path, device: str, _: Path) -> str:
+        return subprocess.check_output([sys.executable, ROOT / "bench" / name, "--exp", exp, "--device", device], text=True)
+
+    return measure
 
 
 # Each part's measurement and device.
