@@ -83,7 +83,7 @@ func (t tiling) steps(s *clrt.Scope, g geometry, dtype array.DType) (tile, until
 		source, parts = source.Real(), 2
 	}
 	program, err := kernels.Build(s.Queue, "convolve/fft.cl", kernels.Defines{
-		"REAL": dtype, "SOURCE": source, "SOURCE_PARTS": parts, "PAIRED": t.paired, "ITEMS": items,
+		"REAL": dtype, "SOURCE": source, "SOURCE_PARTS": parts, "PAIRED": t.paired, "ITEMS": items, "ONE_CHANNEL": t.channels == 1,
 	})
 	if err != nil {
 		return nil, nil, err

@@ -4,6 +4,7 @@
 // The tiles are [batch][slot][z][y][column], where a column is x * channels + channel. With PAIRED
 // (real data and taps) a slot holds two tiles of one signal as its real and imaginary parts.
 // SOURCE is the type of a part of the data, and SOURCE_PARTS is 2 if that is complex.
+// ONE_CHANNEL spares each border sample two divisions.
 //
 // Launch: ITEMS work-items for each segment of each row of each slot.
 // Tunables: ITEMS, and the columns of a segment.
@@ -91,7 +92,7 @@ INLINE real2 sample(global const SOURCE *in, tiling t, source_row row, int colum
     if (column >= row.needed) return 0;
     column += row.first;
     if ((uint)column >= (uint)row.width) {
-        int channels = t.channels, channel = positive_mod(column, channels);
+        int channels = ONE_CHANNEL ? 1 : t.channels, channel = positive_mod(column, channels);
         int x = border_index((column - channel) / channels, t.x.in, t.mode);
         if (x < 0 || row.width == 0) return (real2)(cval, 0);
         column = x * channels + channel;
