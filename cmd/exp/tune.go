@@ -58,6 +58,9 @@ func tuneCommand() *cobra.Command {
 		if *asJSON {
 			return errors.Join(err, printJSON(command.OutOrStdout(), outcomes))
 		}
+		if err != nil && len(outcomes) == 0 {
+			return err
+		}
 		return errors.Join(err, printOutcomes(command, outcomes))
 	}
 	return command

@@ -47,7 +47,7 @@ func (s *supervisor) isUnfinished(id string) bool {
 func (s *supervisor) order() worker.Order {
 	order := worker.Order{
 		Source: s.job.Manifest.Spec.Source, Folder: s.job.Folder, Device: s.target.Device.Name, Unit: s.unit, Crew: s.crew,
-		Untimed: s.job.Untimed, Saving: s.job.Saving, ItemCopies: map[string]string{},
+		Untimed: s.job.Untimed, Force: s.job.Force, Saving: s.job.Saving, ItemCopies: map[string]string{},
 	}
 	for _, item := range s.job.Manifest.Items {
 		if item.Path != "" {

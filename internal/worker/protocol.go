@@ -24,9 +24,9 @@ type Order struct {
 	Device, Unit string
 	// Crew is the lock file that the run's workers share, if there are several.
 	Crew string
-	// Untimed leaves out timing altogether.
-	Untimed bool
-	Saving  Saving
+	// Untimed leaves out timing altogether, and Force measures the folder's copy rate again.
+	Untimed, Force bool
+	Saving         Saving
 	// ItemCopies says where to keep a copy of an item, by its id.
 	ItemCopies map[string]string
 	// Cases has the ids of the tasks, in the order in which they are to run.

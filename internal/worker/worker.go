@@ -116,7 +116,7 @@ func (w *worker) recordEnvironment() error {
 	if known, _ := w.Folder.Environment(w.Device); known.OpenCL != nil && known.OpenCL.Driver == w.driver() {
 		w.device.CopyGBs = known.CopyGBs
 	}
-	if w.queue != nil && !w.Untimed && w.device.CopyGBs == 0 {
+	if w.queue != nil && !w.Untimed && (w.Force || w.device.CopyGBs == 0) {
 		err := w.inTurn(true, false, func() (err error) { w.device.CopyGBs, err = copyRate(w.queue); return err })
 		if err != nil {
 			return fmt.Errorf("timing a copy on %s: %w", w.Device, err)
