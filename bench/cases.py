@@ -17,6 +17,9 @@ ROOT = Path(__file__).resolve().parent.parent
 # The published figures are those of the default schedules, whatever `exp tune` has found here.
 UNTUNED = os.environ | {"CLEXP_SCHEDULES": "off"}
 
+# A shared CPU slows down for seconds at a time, so each time is the least of several rounds, far apart.
+ROUNDS = {"cpu": 5, "gpu": 1}
+
 
 @dataclass
 class Case:
@@ -59,6 +62,13 @@ class Run:
         self.device: dict[str, Any] = index["devices"][0]
         self.by_id = {record["id"]: Case(self, record) for record in index["cases"]}
         self.items = {item["id"]: item for item in index["items"]}
+
+    def keep_fastest(self, other: "Run") -> None:
+        """Takes the times, and the copy rate, in which another round of the same spec did better."""
+        self.device["copy_gbs"] = max(self.device["copy_gbs"], other.device["copy_gbs"])
+        for key, case in self.by_id.items():
+            if "timing" in case.record and other.by_id[key].ms < case.ms:
+                case.record["timing"] = other.by_id[key].record["timing"]
 
     def step(self, name: str) -> list[Case]:
         return [case for case in self.by_id.values() if case.record["step"] == name]
