@@ -22,25 +22,6 @@ step.draws = { algorithm = "random", shape = [200, 200], save = false }
 step.blur = { algorithm = "gaussian", input = "draws", sigma = 1 }
 `
 
-// workspace is a folder with a spec in it, where exp is run for real.
-type workspace struct {
-	*testing.T
-	dir string
-}
-
-func newWorkspace(t *testing.T, spec string) workspace {
-	w := workspace{t, t.TempDir()}
-	w.check(os.WriteFile(filepath.Join(w.dir, "s.toml"), []byte(spec), 0o644))
-	return w
-}
-
-func (w workspace) check(err error) {
-	w.Helper()
-	if err != nil {
-		w.Fatal(err)
-	}
-}
-
 func (w workspace) start(out string) *exec.Cmd {
 	command := exec.Command("exp", "run", "s.toml", "--out", out)
 	command.Dir, command.Stderr = w.dir, new(strings.Builder)

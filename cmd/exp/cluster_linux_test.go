@@ -121,17 +121,6 @@ func freePorts(w workspace) (ports [2]int) {
 	return ports
 }
 
-func (w workspace) output(name string, arguments ...string) string {
-	w.Helper()
-	command := exec.Command(name, arguments...)
-	command.Dir, command.Stderr = w.dir, new(strings.Builder)
-	output, err := command.Output()
-	if err != nil {
-		w.Fatalf("%s %q: %v\n%s", name, arguments, err, command.Stderr)
-	}
-	return string(output)
-}
-
 func (w workspace) awaitSlurm(what string, happened func() bool) {
 	w.Helper()
 	for deadline := time.Now().Add(10 * time.Minute); !happened(); time.Sleep(500 * time.Millisecond) {

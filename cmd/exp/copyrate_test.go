@@ -1,9 +1,6 @@
 package main
 
 import (
-	"encoding/json"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -11,26 +8,16 @@ import (
 )
 
 func TestOnlyForceMeasuresTheCopyRateAgain(t *testing.T) {
-	dir := t.TempDir()
-	spec, folder := filepath.Join(dir, "s.toml"), store.Folder(filepath.Join(dir, "out"))
-	text := "[dataset.d]\nsample = 'camera'\n[step.edges]\nalgorithm = 'gradient'\n[timing]\nsamples = 1\n"
-	if err := os.WriteFile(spec, []byte(text), 0o666); err != nil {
-		t.Fatal(err)
-	}
+	w := newWorkspace(t, "[dataset.d]\nsample = 'camera'\n[step.edges]\nalgorithm = 'gradient'\n[timing]\nsamples = 1\n")
 	run := func(flags ...string) store.Environment {
 		t.Helper()
-		out, err := exec.Command("exp", append([]string{"run", spec, "--out", string(folder), "--json"}, flags...)...).Output()
 		var results store.Results
-		if err != nil || json.Unmarshal(out, &results) != nil {
-			t.Fatalf("exp run %v: %v\n%s", flags, err, out)
-		}
+		w.decode(&results, append([]string{"run", "s.toml", "--out", "out"}, flags...)...)
 		return results.Devices[0]
 	}
 	planted := run()
 	planted.CopyGBs = 1e9
-	if err := folder.SaveEnvironment(planted); err != nil {
-		t.Fatal(err)
-	}
+	w.check(store.Folder(filepath.Join(w.dir, "out")).SaveEnvironment(planted))
 	if rate := run("--set", "timing.samples=2").CopyGBs; rate != planted.CopyGBs {
 		t.Errorf("a rerun changed the copy rate to %g", rate)
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
@@ -27,7 +26,7 @@ const awkward = `it's "$(touch pwned)" 100%j;`
 
 func (w workspace) status(out string) (status folderStatus) {
 	w.Helper()
-	w.check(json.Unmarshal([]byte(w.output("exp", "status", out, "--json")), &status))
+	w.decode(&status, "status", out)
 	return status
 }
 

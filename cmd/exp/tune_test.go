@@ -1,9 +1,6 @@
 package main
 
 import (
-	"encoding/json"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -12,19 +9,12 @@ import (
 )
 
 func TestTunedScheduleIsUsedAndRecorded(t *testing.T) {
-	dir, schedules := t.TempDir(), t.TempDir()
-	spec := "[dataset.d]\nsample = 'camera'\n[step.edges]\nalgorithm = 'harris'\n[timing]\nsamples = 1\n"
-	if err := os.WriteFile(filepath.Join(dir, "s.toml"), []byte(spec), 0o666); err != nil {
-		t.Fatal(err)
-	}
+	w := newWorkspace(t, "[dataset.d]\nsample = 'camera'\n[step.edges]\nalgorithm = 'harris'\n[timing]\nsamples = 1\n")
+	schedules := t.TempDir()
 	exp := func(folder string, result any, args ...string) {
 		t.Helper()
-		command := exec.Command("exp", append(args, "s.toml", "--json")...)
-		command.Dir, command.Env = dir, append(os.Environ(), tuned.FolderVariable+"="+folder)
-		out, err := command.Output()
-		if err != nil || json.Unmarshal(out, result) != nil {
-			t.Fatalf("exp %v: %v\n%s", args, err, out)
-		}
+		t.Setenv(tuned.FolderVariable, folder)
+		w.decode(result, append(args, "s.toml")...)
 	}
 	run := func(folder string) *store.Record {
 		var results store.Results
