@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -79,3 +80,12 @@ class Run:
             f"{self.device['name']}, {opencl['platform']} {opencl['driver']}, {self.device['cores']} host cores; "
             f"copy rate {self.device['copy_gbs']:.0f} GB/s"
         )
+
+
+def rounds(exp: Path, spec: str, device: str, folder: Path) -> Iterator[Run]:
+    """After each round of a spec, its results with the best times so far."""
+    best = Run(exp, spec, device, folder)
+    yield best
+    for _ in range(1, ROUNDS[device]):
+        best.keep_fastest(Run(exp, spec, device, folder))
+        yield best

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from cases import ROUNDS, Case, Run
+from cases import Case, Run, rounds
 from markdown import figure, table
 
 SHAPE_STEPS = ["separable9", "dense5", "fft_convolve", "gradient", "diffusion", "dtcwt", "harris", "regions", "sift"]
@@ -35,9 +35,7 @@ def setting_row(run: Run, step: str, label: Callable[[dict[str, Any]], str]) -> 
 
 
 def cliffs(exp: Path, device: str, folder: Path) -> str:
-    run = Run(exp, "cliffs.toml", device, folder)
-    for _ in range(1, ROUNDS[device]):
-        run.keep_fastest(Run(exp, "cliffs.toml", device, folder))
+    *_, run = rounds(exp, "cliffs.toml", device, folder)
     shapes = table(
         ["step", "round, ns an element", "one off round", "4,096 small pictures", "tenfold data"],
         (shape_row(run, step) for step in SHAPE_STEPS),

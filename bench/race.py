@@ -4,7 +4,7 @@ import importlib
 import sys
 from pathlib import Path
 
-from cases import ROUNDS, Case, Run
+from cases import Case, rounds
 from markdown import figure, table
 from peers import Peer, Row
 
@@ -12,11 +12,8 @@ from peers import Peer, Row
 def race(exp: Path, device: str, folder: Path) -> str:
     # Only the device's own peers need be installed.
     peers = importlib.import_module(f"{device}_peers")
-    run = Run(exp, f"{device}.toml", device, folder)
     peer_times: dict[str, list[float]] = {row.step: [] for row in peers.ROWS}
-    for number in range(ROUNDS[device]):
-        if number:
-            run.keep_fastest(Run(exp, f"{device}.toml", device, folder))
+    for run in rounds(exp, f"{device}.toml", device, folder):
         for row in peers.ROWS:
             if peer := verified_peer(row, run.step(row.step)[0]):
                 peer_times[row.step].append(peers.peer_ms(row, peer))
