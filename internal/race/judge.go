@@ -20,9 +20,10 @@ const (
 
 const (
 	// A race is judged after each of up to so many stages of rounds.
-	stages = 3
-	// alpha is each stage's share of a 5% chance that any unchanged case is called significant.
-	alpha = 0.05 / stages
+	stages = 5
+	// alpha is each stage's share of a 0.5% chance that any unchanged case is called significant.
+	// CI races every change, so the usual 5% would fail innocent ones every few days.
+	alpha = 0.005 / stages
 	// spareRounds let significance survive a disturbed round.
 	spareRounds = 3
 	// resolutionMS keeps a time too short for the device's clock from making a ratio infinite.

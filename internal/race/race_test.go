@@ -47,14 +47,16 @@ func TestOneSlowCaseIsFoundAmongAnyNumber(t *testing.T) {
 }
 
 func TestNoiseAndDriftAreRarelyFlagged(t *testing.T) {
-	const races = 100
-	random, flagged := rand.New(rand.NewPCG(3, 4)), 0
-	for range races {
-		result := simulate(t, 5, func(_, _, run int) float64 { return math.Exp(0.2*random.NormFloat64() + 0.01*float64(run)) })
-		flagged += min(1, result.Counts[Slower]+result.Counts[Faster])
-	}
-	if flagged > races/20 {
-		t.Errorf("%d of %d races of equal sides were flagged", flagged, races)
+	const races = 400
+	for _, drift := range []float64{0.01, 0} {
+		random, flagged := rand.New(rand.NewPCG(3, 4)), 0
+		for range races {
+			result := simulate(t, 5, func(_, _, run int) float64 { return math.Exp(0.2*random.NormFloat64() + drift*float64(run)) })
+			flagged += min(1, result.Counts[Slower]+result.Counts[Faster])
+		}
+		if flagged > races/200 {
+			t.Errorf("with a drift of %g, %d of %d races of equal sides were flagged", drift, flagged, races)
+		}
 	}
 }
 
