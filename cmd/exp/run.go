@@ -143,15 +143,20 @@ func show(command *cobra.Command, results *store.Results, asJSON bool) error {
 	return machine.Failure(err)
 }
 
-func failedCases(results *store.Results) error {
+// failedCases blames the input only if that explains every failure.
+func failedCases(results *store.Results) (err error) {
+	troubled := slices.DeleteFunc(slices.Clone(results.Cases), func(r *store.Record) bool {
+		return r.Status != store.Failed && (r.Status != store.OK || r.Reason == "")
+	})
 	if failed := results.Count(store.Failed); failed > 0 {
-		return machine.Failure(fmt.Errorf("%d of %d cases failed, and %d were skipped; %s says why",
-			failed, len(results.Cases), results.Count(store.Skipped), results.Folder.Path("report.html")))
+		err = fmt.Errorf("%d of %d cases failed, and %d were skipped; %s says why",
+			failed, len(results.Cases), results.Count(store.Skipped), results.Folder.Path("report.html"))
+	} else if len(troubled) > 0 {
+		err = fmt.Errorf("%d of %d cases could not be timed or scored again, and keep their earlier results; the first, of step %s: %s",
+			len(troubled), len(results.Cases), troubled[0].Step, troubled[0].Reason)
 	}
-	kept := slices.DeleteFunc(slices.Clone(results.Cases), func(r *store.Record) bool { return r.Status != store.OK || r.Reason == "" })
-	if len(kept) > 0 {
-		return machine.Failure(fmt.Errorf("%d of %d cases could not be timed or scored again, and keep their earlier results; the first, of step %s: %s",
-			len(kept), len(results.Cases), kept[0].Step, kept[0].Reason))
+	if slices.ContainsFunc(troubled, func(r *store.Record) bool { return !r.BadInput }) {
+		return machine.Failure(err)
 	}
-	return nil
+	return err
 }

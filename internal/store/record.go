@@ -26,8 +26,10 @@ const (
 // Record is a case with its outcome: one entry of index.json.
 type Record struct {
 	Case
-	Status     Status            `json:"status"`
-	Reason     string            `json:"reason,omitempty"`
+	Status Status `json:"status"`
+	Reason string `json:"reason,omitempty"`
+	// BadInput says that the reason is a refusal of the input's values, and no fault of the machine.
+	BadInput   bool              `json:"bad_input,omitempty"`
 	Outputs    map[string]Output `json:"outputs"`
 	Attributes json.RawMessage   `json:"attributes,omitempty"`
 	// Color says that the first output holds red, green and blue planes.

@@ -62,7 +62,7 @@ func (d recordOnDisk) applying(planned Stamps) *Record {
 			return d.Record
 		}
 		if planned.Timing == d.Stamps.Timing && maps.Equal(planned.Metrics, d.Stamps.Metrics) {
-			d.Kept.Reason = d.Reason
+			d.Kept.Reason, d.Kept.BadInput = d.Reason, d.BadInput
 		}
 	}
 	return d.Kept

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/array"
 	"github.com/clexp/clexp/internal/base/parallel"
 )
@@ -26,7 +27,7 @@ type Pair struct {
 // blockSize is how many pixels a core takes at a time.
 const blockSize = 1 << 17
 
-var errNegative = errors.New("a label is negative; use 0 for the background and 1, 2, … for objects")
+var errNegative error = &algorithms.InputError{Cause: errors.New("a label is negative; use 0 for the background and 1, 2, … for objects")}
 
 // A run is equal labels, up to the index end.
 type run struct {

@@ -62,7 +62,7 @@ func (c *stepCall) reads() []int {
 func (c *stepCall) checkExtent(least, greatest float64) error {
 	for _, check := range c.description.InputChecks {
 		if err := check(least, greatest); err != nil {
-			return err
+			return &algorithms.InputError{Cause: err}
 		}
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"runtime/debug"
 	"slices"
 
+	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/clrt"
 	"github.com/clexp/clexp/internal/execute"
 	"github.com/clexp/clexp/internal/machine"
@@ -51,6 +52,7 @@ func (w *worker) runTask(n *plan.Node, task Task) error {
 			output.Release()
 		}
 		record, outputs = store.NewRecord(task.Case, statusOf(err), err.Error()), nil
+		_, record.BadInput = errors.AsType[*algorithms.InputError](err)
 	}
 	save := w.Saving != SaveNothing && n.Step.Save || w.Saving == SaveInexact && (n.Step.Check != nil || !record.Reproducible)
 	bytes, spent := 0, w.spent
@@ -112,7 +114,7 @@ func (w *worker) update(n *plan.Node, task Task, download bool) (record *store.R
 		clear(record.Metrics)
 		record.MetricImports = nil
 	}
-	if record.Reason = ""; task.Compute || task.Time {
+	if record.Reason, record.BadInput = "", false; task.Compute || task.Time {
 		record.Build = task.Case.Stamps.Build
 	}
 	if task.Compute || task.Restore || task.Time {
