@@ -67,6 +67,8 @@ func runCommand() *cobra.Command {
 }
 
 func runSpecs(command *cobra.Command, flags *jobFlags, paths []string, options run.Options, asJSON bool) error {
+	options.HeadStart = new(run.HeadStart)
+	defer options.HeadStart.Close()
 	jobs, err := flags.prepare(command, paths, options)
 	if err != nil {
 		return err

@@ -8,11 +8,11 @@ import (
 
 func workerCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:    worker.Command,
+		Use:    worker.Command + " DEVICE",
 		Hidden: true,
-		Args:   cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			return worker.Serve(command.InOrStdin(), command.OutOrStdout())
+		Args:   cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			return worker.Serve(args[0], command.InOrStdin(), command.OutOrStdout())
 		},
 	}
 }

@@ -44,6 +44,8 @@ type Options struct {
 	Remote bool
 	// OnlySwept leaves out the columns that have one value, for a job that is listed and never run.
 	OnlySwept bool
+	// HeadStart, if set, lets a worker start while the job is planned.
+	HeadStart *HeadStart
 	// Select narrows the cases to run; what they need is added. The others stay as they are.
 	Select func(*plan.Plan) ([]*plan.Node, error)
 }
@@ -127,6 +129,7 @@ func (j *Job) expand(s *spec.Spec) error {
 	j.Untimed = j.Untimed || s.Timing.IsOff()
 	if !j.Remote && !slices.Equal(j.deviceNames(s), []string{store.HostDevice}) {
 		go clrt.Devices() // a driver takes about as long to start as a spec to expand
+		j.HeadStart.begin(j.deviceNames(s)[0])
 	}
 	onDevice, err := plan.Expand(s, false)
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/clexp/clexp/internal/machine"
 	"github.com/clexp/clexp/internal/study/worker"
@@ -18,26 +19,25 @@ type process struct {
 	stdin   io.Writer
 	// events closes when the worker has ended.
 	events chan worker.Event
-	stderr headBuffer
-	kill   func()
+	// printed, once set, gets the lines that are no events.
+	printed atomic.Pointer[func(line string)]
+	stderr  headBuffer
+	kill    func()
 }
 
-func startWorker(order worker.Order, tasks []*worker.Task, printed func(line string)) (*process, error) {
-	p, err := startProcess(printed, worker.Command)
-	if err == nil {
-		// A worker that dies before it has read its order shows as one that crashed.
-		go func() { _ = order.Write(p.stdin, tasks) }()
-	}
-	return p, err
+// assign gives a worker its order. One that dies before it has read it shows as one that crashed.
+func (p *process) assign(order worker.Order, tasks []*worker.Task, printed func(line string)) {
+	p.printed.Store(&printed)
+	go func() { _ = order.Write(p.stdin, tasks) }()
 }
 
-// startProcess runs exp with a hidden command.
-func startProcess(printed func(line string), arguments ...string) (*process, error) {
+// startProcess runs exp with a hidden command, for a device.
+func startProcess(command, device string) (*process, error) {
 	executable, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
-	p := &process{command: exec.Command(executable, arguments...), events: make(chan worker.Event)}
+	p := &process{command: exec.Command(executable, command, "--", device), events: make(chan worker.Event)}
 	p.command.Stderr, p.command.SysProcAttr = &p.stderr, ownProcessGroup()
 	if p.stdin, err = p.command.StdinPipe(); err != nil {
 		return nil, err
@@ -60,8 +60,8 @@ func startProcess(printed func(line string), arguments ...string) (*process, err
 		for lines := bufio.NewReader(stdout); ; {
 			line, err := lines.ReadBytes('\n')
 			text, event := worker.ParseLine(line)
-			if text != "" {
-				printed(strings.TrimSuffix(text, "\n"))
+			if printed := p.printed.Load(); text != "" && printed != nil {
+				(*printed)(strings.TrimSuffix(text, "\n"))
 			}
 			if event != nil {
 				p.events <- *event

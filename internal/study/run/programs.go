@@ -99,7 +99,7 @@ func (t *Target) buildPrograms(ctx context.Context, progress Progress) {
 
 // runBuilder feeds one process until the sources run out. It gives up at a crash or a timeout.
 func runBuilder(ctx context.Context, device string, sources <-chan string, timeout time.Duration, built func()) {
-	p, err := startProcess(func(string) {}, worker.BuildCommand, "--", device)
+	p, err := startProcess(worker.BuildCommand, device)
 	if err != nil {
 		return
 	}

@@ -64,10 +64,11 @@ func (s *supervisor) order() worker.Order {
 // Waiting for a timing lock does not count towards a timeout.
 func (s *supervisor) runWorker(ctx context.Context) error {
 	tasks := slices.DeleteFunc(slices.Clone(s.tasks), func(task *worker.Task) bool { return !s.isUnfinished(task.Case.ID) })
-	p, err := startWorker(s.order(), tasks, s.progress.Printed)
+	p, err := s.job.HeadStart.workerFor(s.unit)
 	if err != nil {
 		return err
 	}
+	p.assign(s.order(), tasks, s.progress.Printed)
 	defer func() {
 		if len(s.unfinished) > 0 {
 			p.kill()

@@ -50,9 +50,11 @@ type worker struct {
 	charged time.Time
 }
 
-// Serve carries out the order on in. It ends the process when in closes, so that no worker
-// outlives the exp that started it, however that ends.
-func Serve(in io.Reader, events io.Writer) error {
+// Serve carries out the order on in, and opens the named device while that is on its way. It ends the
+// process when in closes, so that no worker outlives the exp that started it, however that ends.
+func Serve(device string, in io.Reader, events io.Writer) error {
+	open := sync.OnceValues(func() (*clrt.Queue, error) { return openDevice(device) })
+	go open()
 	order, tasks, err := readOrder(bufio.NewReader(in))
 	if err != nil {
 		return fmt.Errorf("a worker is started by `exp run`: %w", err)
@@ -62,7 +64,7 @@ func Serve(in io.Reader, events io.Writer) error {
 		os.Exit(1)
 	}()
 	w := newWorker(order, events)
-	nodes, err := w.setUp()
+	nodes, err := w.setUp(open)
 	if err == nil {
 		err = w.runTasks(nodes, tasks)
 	}
@@ -112,8 +114,20 @@ func (w *worker) runTasks(nodes []*plan.Node, tasks [][]byte) error {
 	return w.awaitRecords()
 }
 
-// setUp opens the device and finds each task's node.
-func (w *worker) setUp() ([]*plan.Node, error) {
+// openDevice waits for other processes' timings first.
+func openDevice(name string) (*clrt.Queue, error) {
+	devices, err := machine.Select([]string{name}, nil)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := machine.NewTimingLocks(devices[0], "", func(bool) {}).Work(); err != nil {
+		return nil, err
+	}
+	return machine.Open(devices[0])
+}
+
+// setUp takes over the device and finds each task's node.
+func (w *worker) setUp(open func() (*clrt.Queue, error)) ([]*plan.Node, error) {
 	defer w.charge(&w.spent.Starting)()
 	expand := sync.OnceValues(w.expand)
 	go expand() // a driver takes about as long to start
@@ -136,7 +150,7 @@ func (w *worker) setUp() ([]*plan.Node, error) {
 		return nil, err
 	}
 	defer done()
-	if w.queue, err = machine.Open(w.device); err != nil {
+	if w.queue, err = open(); err != nil {
 		return nil, err
 	}
 	w.executor = execute.Executor{Queue: w.queue, PlanBytes: 64 << 20}

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"testing"
 
+	"github.com/clexp/clexp/clrt"
 	"github.com/clexp/clexp/internal/algotest"
 	"github.com/clexp/clexp/internal/store"
 	"github.com/clexp/clexp/internal/study/plan"
@@ -38,7 +39,7 @@ func hashesOf(t *testing.T, hostIsBehind bool) (hashes map[string]string, batche
 		order.Cases, cases, tasks = append(order.Cases, n.ID), append(cases, c), append(tasks, task)
 	}
 	w := newWorker(order, io.Discard)
-	nodes, err := w.setUp()
+	nodes, err := w.setUp(func() (*clrt.Queue, error) { return openDevice(order.Unit) })
 	if err != nil {
 		t.Fatal(err)
 	}
