@@ -2,18 +2,41 @@ package worker
 
 import (
 	"path"
+	"sync"
 
 	"github.com/clexp/clexp/internal/execute"
 	"github.com/clexp/clexp/internal/store"
 )
 
+// download is an output on its way to the host. Whoever first asks for its checksum computes it.
+type download struct {
+	execute.Download
+	checksum func() (sha256 string, nonFinite int)
+}
+
+func newDownload(d execute.Download) download {
+	return download{d, sync.OnceValues(func() (string, int) {
+		a, _, err := d.Wait()
+		if err != nil {
+			return "", 0 // stage meets the error
+		}
+		return store.Checksum(a)
+	})}
+}
+
+// release waits for a checksum under way, which reads the array.
+func (d download) release() {
+	d.checksum()
+	d.Release()
+}
+
 // stage hashes a case's outputs, and writes them and the record under temporary names. The function
 // that it returns makes them durable, the record last, which makes the case done.
-func (w *worker) stage(record *store.Record, outputs []execute.Download, save bool, spent Spent) (commit func() error, err error) {
+func (w *worker) stage(record *store.Record, outputs []download, save bool, spent Spent) (commit func() error, err error) {
 	var files store.Batch
 	defer func() {
 		for _, output := range outputs {
-			output.Release()
+			output.release()
 		}
 		if err != nil {
 			files.Discard()
@@ -30,12 +53,12 @@ func (w *worker) stage(record *store.Record, outputs []execute.Download, save bo
 		recorded := output.SHA256
 		if save {
 			output.Path = path.Join(record.Dir(), store.Slug(slots[i].Name)+".npy")
-			if output.SHA256, output.NonFinite, err = files.AddArray(w.Folder.Path(output.Path), a); err != nil {
+			go download.checksum()
+			if err := files.Add(w.Folder.Path(output.Path), a.WriteNPY); err != nil {
 				return nil, err
 			}
-		} else {
-			output.SHA256, output.NonFinite = store.Checksum(a)
 		}
+		output.SHA256, output.NonFinite = download.checksum()
 		if recorded != "" && recorded != output.SHA256 {
 			record = store.NewRecord(record.Case, store.Failed, errOtherBytes.Error())
 			break

@@ -49,7 +49,7 @@ func (w *worker) runTask(n *plan.Node, task Task) error {
 		delete(w.held, n)
 		delete(w.known, n)
 		for _, output := range outputs {
-			output.Release()
+			output.release()
 		}
 		record, outputs = store.NewRecord(task.Case, statusOf(err), err.Error()), nil
 		_, record.BadInput = errors.AsType[*algorithms.InputError](err)
@@ -71,7 +71,7 @@ func (w *worker) runTask(n *plan.Node, task Task) error {
 }
 
 // startDownloads waits for room on the host, and starts to bring a case's outputs there.
-func (w *worker) startDownloads(result *execute.Result) (outputs []execute.Download, err error) {
+func (w *worker) startDownloads(result *execute.Result) (outputs []download, err error) {
 	if err := w.background.awaitRoom(bytesOf(result.Signature)); err != nil {
 		return nil, err
 	}
@@ -83,7 +83,13 @@ func (w *worker) startDownloads(result *execute.Result) (outputs []execute.Downl
 		if err != nil {
 			return outputs, err
 		}
-		outputs = append(outputs, output)
+		outputs = append(outputs, newDownload(output))
+	}
+	if w.queue == nil || !w.queue.Device().GPU {
+		// The next timing waits for the hashes, and one hash keeps only one core busy: so begin beside the metrics.
+		for _, output := range outputs {
+			w.background.start(0, func() (func() error, error) { output.checksum(); return nil, nil })
+		}
 	}
 	return outputs, nil
 }
@@ -100,9 +106,9 @@ func statusOf(err error) store.Status {
 	return store.Failed
 }
 
-// update returns the new record and, with download, the arrays that have yet to be hashed and saved.
+// update returns the new record and, with toHost, the arrays that have yet to be hashed and saved.
 // The caller releases them even after an error.
-func (w *worker) update(n *plan.Node, task Task, download bool) (record *store.Record, outputs []execute.Download, err error) {
+func (w *worker) update(n *plan.Node, task Task, toHost bool) (record *store.Record, outputs []download, err error) {
 	if !task.Compute {
 		record = w.storedRecord(n, task.Case.Stamps)
 	}
@@ -127,7 +133,7 @@ func (w *worker) update(n *plan.Node, task Task, download bool) (record *store.R
 			record.Imports = w.gatherImports(n)
 		}
 		w.held[n], w.known[n] = x.Result, summarize(n, x.Signature, x.reproducible, record.Imports)
-		if download && (task.Compute || task.Restore) {
+		if toHost && (task.Compute || task.Restore) {
 			if outputs, err = w.startDownloads(x.Result); err != nil {
 				return nil, outputs, err
 			}
