@@ -84,7 +84,7 @@ func (w workspace) workers() (pids []int) {
 		cwd, _ := os.Readlink(link)
 		arguments, _ := os.ReadFile(filepath.Join(filepath.Dir(link), "cmdline"))
 		var pid int
-		if _, err := fmt.Sscanf(link, "/proc/%d/cwd", &pid); err == nil && cwd == w.dir && strings.HasSuffix(string(arguments), "\x00worker\x00") {
+		if _, err := fmt.Sscanf(link, "/proc/%d/cwd", &pid); err == nil && cwd == w.dir && strings.Contains(string(arguments), "\x00worker\x00") {
 			pids = append(pids, pid)
 		}
 	}
