@@ -57,7 +57,8 @@ lint:
 docs:
 	go test ./internal/catalog -run TestReferencePage -update
 
-PYTHON ?= /usr/bin/python3
-
+# PYTHON names an interpreter that has the peers. Without it, those for a CPU are installed with micromamba.
 bench: build
-	$(PYTHON) bench/run.py $(PARTS)
+	@scripts/setup.sh device $(if $(PYTHON),,peers)
+	go test -c -o bin/metrics.test ./internal/metrics
+	$(or $(PYTHON),.tools/peers/bin/python) bench/run.py $(PARTS)

@@ -1,40 +1,49 @@
 """The GPU rows: CuPy, cuFFT and PyTorch, with preallocated outputs and warm plans."""
 
-import statistics
+import sys
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import cupy as cp
 import cupyx.scipy.fft
-import cupyx.scipy.signal
 import cv2
 import numpy as np
 import torch
-from cases import Array, Case
+from cases import ROOT, Array, Case
 from cupyx.scipy import ndimage
-from peers import SAMPLES, Peer, Row, close, harris_window, opencv_sift, same_distribution, same_partition, tiled_camera, wall_ms
+from peers import (
+    Peer,
+    Peers,
+    Process,
+    Row,
+    close,
+    opencv_sift,
+    padded_for_fft,
+    same_distribution,
+    same_partition,
+    same_spectrum,
+    tiled_camera,
+)
+from torch_peers import event_ms
 
 VERSIONS = f"CuPy {cp.__version__}, PyTorch {torch.__version__}, OpenCV {cv2.__version__}"
 
+TORCH_PEERS: tuple[str | Path, ...] = (sys.executable, ROOT / "bench" / "torch_peers.py")
 
-def peer_ms(row: Row, peer: Peer) -> float:
-    if row.peer is opencv_sift:
-        return wall_ms(peer.run)
-    times = []
-    for _ in range(SAMPLES):
-        start, end = cp.cuda.Event(), cp.cuda.Event()
-        # Keeps the GPU busy while Python enqueues, so that the peer is not charged for the interpreter.
-        torch.cuda._sleep(5_000_000)
-        start.record()
-        peer.run()
-        end.record()
-        end.synchronize()
-        times.append(float(cp.cuda.get_elapsed_time(start, end)))
-    return statistics.median(times)
+
+def has_output(case: Case, result: Any, compare: Callable[[Array, Array], bool] = close) -> bool:
+    return compare(cp.asarray(case.output()), cp.asarray(result))
 
 
 def elementwise(case: Case, run: Callable[[], Any]) -> Peer:
-    return Peer(run, lambda result: close(cp.asarray(case.output()), cp.asarray(result)))
+    return Peer(run, partial(has_output, case), event_ms)
+
+
+def compiled(function: str, case: Case) -> Process:
+    filters = [case.filter_source().path()] if "filter" in case.record.get("operands", {}) else []
+    return Process(case, partial(has_output, case), *TORCH_PEERS, function, case.source().path(), *filters)
 
 
 def separable(case: Case) -> Peer:
@@ -50,53 +59,57 @@ def dense(case: Case) -> Peer:
 
 
 def fft(case: Case) -> Peer:
-    data = cp.asarray(case.input())
-    plan, out = cupyx.scipy.fft.get_fft_plan(data, axes=tuple(case.record["params"]["axes"])), cp.empty_like(data)
+    data, params = cp.asarray(case.input()), case.record["params"]
+    plan = cupyx.scipy.fft.get_fft_plan(data, axes=tuple(params["axes"]), value_type="R2C" if params["real"] else "C2C")
+    out = cp.empty(case.record["outputs"]["out"]["shape"], cp.complex64)
+    return Peer(lambda: plan.fft(data, out, cp.cuda.cufft.CUFFT_FORWARD), lambda _: has_output(case, out, same_spectrum), event_ms)
+
+
+def fft_convolve(case: Case) -> Peer:
+    image, taps, inside = padded_for_fft(case)
+    data = cp.asarray(image)
+    transfer = cupyx.scipy.fft.rfft2(cp.asarray(taps), norm="forward")
+    spectrum, out = cp.empty_like(transfer), cp.empty_like(data)
+    forward = cupyx.scipy.fft.get_fft_plan(data, axes=(0, 1), value_type="R2C")
+    inverse = cupyx.scipy.fft.get_fft_plan(spectrum, shape=data.shape, axes=(0, 1), value_type="C2R")
 
     def run() -> Any:
-        plan.fft(data, out, cp.cuda.cufft.CUFFT_FORWARD)
-        return out
+        forward.fft(data, spectrum, cp.cuda.cufft.CUFFT_FORWARD)
+        inverse.fft(cp.multiply(spectrum, transfer, spectrum), out, cp.cuda.cufft.CUFFT_INVERSE)
+        return out[inside]
 
     return elementwise(case, run)
 
 
-def fft_convolve(case: Case) -> Peer:
-    data, taps = cp.asarray(case.input()), cp.asarray(case.filter())
-    return elementwise(case, lambda: cupyx.scipy.signal.fftconvolve(data, taps, mode="same"))
-
-
 def draws(case: Case) -> Peer:
-    ours = case.output()
+    ours = np.load(case.path(), mmap_mode="r")
     out = torch.empty(ours.shape, device="cuda")
     fill = out.normal_ if case.record["params"]["distribution"] == "normal" else out.uniform_
-    return Peer(fill, lambda result: same_distribution(ours, result.cpu().numpy()))
+    sample = slice(None, None, max(1, ours.size >> 20))
+    return Peer(fill, lambda result: same_distribution(ours[sample], result[sample].cpu().numpy()), event_ms)
 
 
-def diffusion_step(u: Any) -> Any:
-    """One iteration of diffusion with its default parameters."""
-    height, width = u.shape
-    padded = torch.nn.functional.pad(u[None, None], (1, 1, 1, 1), mode="replicate")[0, 0]
-
-    def at(dy: int, dx: int) -> Any:
-        return padded[1 + dy : 1 + dy + height, 1 + dx : 1 + dx + width]
-
-    def one_sided_at_ends(length: int) -> Any:
-        index = torch.arange(length, device=u.device)
-        return torch.where((index == 0) | (index == length - 1), 1.0, 0.5)
-
-    gx, gy = (at(0, 1) - at(0, -1)) * one_sided_at_ends(width), (at(1, 0) - at(-1, 0)) * one_sided_at_ends(height)[:, None]
-    q = 2 * (gx * gx + gy * gy).mean()
-    speed = 0
-    for ey, ex in ((0, 1), (0, -1), (1, 0), (-1, 0)):
-        along = at(ey, ex) - u
-        across = (at(ex, ey) - at(-ex, -ey) + at(ey + ex, ex + ey) - at(ey - ex, ex - ey)) / 4
-        speed += torch.exp(-(along * along + across * across) / q) * along
-    return u + 0.125 * speed
+def harris_window() -> Array:
+    """The five Gaussian taps of harris's default window."""
+    taps = np.exp(-0.5 * np.arange(-2, 3) ** 2)
+    window: Array = (taps / taps.sum()).astype(np.float32)
+    return window
 
 
-def diffusion(case: Case) -> Peer:
-    data, step = torch.from_numpy(case.input()).cuda(), torch.compile(diffusion_step)
-    return elementwise(case, lambda: step(data))
+def has_responses(case: Case, strongest: Any) -> bool:
+    """A tiled image is full of ties, so the responses are compared and not the positions."""
+    return close(case.output("keypoints")[:, 2], strongest.get())
+
+
+def compiled_harris(case: Case) -> Process:
+    image, window = case.run.folder / "camera.npy", case.run.folder / "window.npy"
+    np.save(image, tiled_camera(case).astype(np.float32))
+    np.save(window, harris_window())
+
+    def agrees(corners: Array) -> bool:
+        return has_responses(case, cp.sort(cp.asarray(corners).ravel())[::-1][:500])
+
+    return Process(case, agrees, *TORCH_PEERS, "harris", image, window)
 
 
 def harris_response(a: Any, b: Any, c: Any) -> Any:
@@ -118,37 +131,38 @@ def harris(case: Case) -> Peer:
         peaks = response[margin:-margin, margin:-margin][(response > neighbours)[margin:-margin, margin:-margin]]
         return cp.sort(peaks)[::-1][:500]
 
-    def agrees(strongest: Any) -> bool:
-        # A tiled image is full of ties, so the responses are compared and not the positions.
-        ours: Array = case.output("keypoints")[:, 2]
-        return close(ours, strongest.get())
-
-    return Peer(run, agrees)
+    return Peer(run, partial(has_responses, case), event_ms)
 
 
 def regions(case: Case) -> Peer:
     mask = cp.asarray(case.input())
     labels = cp.empty(mask.shape, cp.int32)
-    return Peer(lambda: ndimage.label(mask, output=labels), lambda _: same_partition(case.output("labels"), labels.get()))
+    return Peer(lambda: ndimage.label(mask, output=labels), lambda _: same_partition(case.output("labels"), labels.get()), event_ms)
 
+
+SEPARABLE: Peers = {"CuPy `convolve1d` twice": separable, "`torch.compile`": partial(compiled, "separable")}
+DENSE: Peers = {"CuPy `convolve`": dense, "`torch.compile`": partial(compiled, "dense")}
+FFT = {"cuFFT": fft}
 
 ROWS = [
-    Row("separable9", "separable, 9 taps, 8192²", "CuPy `convolve1d` twice", separable, 9, 1 / 1.25),
-    Row("separable31", "separable, 31 taps, 8192²", "CuPy `convolve1d` twice", separable, 15),
-    Row("dense5", "convolve 5×5, 8192²", "CuPy `convolve`", dense, 5),
-    Row("dense15", "convolve 15×15, 8192²", "CuPy `convolve`", dense, 10),
-    Row("dense5x5x5", "convolve 5×5×5, 512³", "CuPy `convolve`", dense, 10),
-    Row("fft_rows", "FFT, 4096 rows of 4096", "cuFFT", fft, 0.9),
-    Row("fft_picture", "FFT, 4096²", "cuFFT", fft, 0.9),
-    Row("fft1000", "FFT, 16,384 rows of 1000", "cuFFT", fft, 1 / 1.5),
-    Row("fft3000", "FFT, 4096 rows of 3000", "cuFFT", fft, 1 / 1.5),
-    Row("fft8191", "FFT, 2048 rows of 8191", "cuFFT", fft, 1 / 1.5),
-    Row("fft_convolve", "convolve by FFT, 4096² with 63²", "CuPy `fftconvolve`", fft_convolve, 2),
-    Row("uniform", "Philox uniform, 2²⁸", "PyTorch `uniform_`", draws, 1),
-    Row("normal", "Philox normal, 2²⁸", "PyTorch `normal_`", draws, 0.8),
-    Row("diffusion", "diffusion, one iteration, 8192²", "`torch.compile`", diffusion, 1.2, 1 / 2.5),
-    Row("dtcwt", "DTCWT forward, 4 levels, 4096²", "", None, None, 0.65),
-    Row("harris", "Harris, 8192²", "the same steps in CuPy", harris, 20),
-    Row("regions", "regions, 8192², half set", "CuPy `label`", regions, 3),
-    Row("sift", "SIFT, 2048²", "OpenCV on the host's cores", opencv_sift, 40),
+    Row("separable9", "separable, 9 taps, 8192²", SEPARABLE, copy_share=0.9),
+    Row("separable31", "separable, 31 taps, 8192²", SEPARABLE),
+    Row("dense5", "convolve 5×5, 8192²", DENSE, copy_share=0.9),
+    Row("dense15", "convolve 15×15, 8192²", DENSE),
+    Row("dense5x5x5", "convolve 5×5×5, 512³", DENSE),
+    Row("fft_rows", "FFT, 4096 rows of 4096", FFT),
+    Row("fft_picture", "FFT, 4096²", FFT),
+    Row("fft_real", "FFT, real, 4096²", FFT),
+    Row("fft_line", "FFT, one line of 2²⁴", FFT),
+    Row("fft1000", "FFT, 16,384 rows of 1000", FFT),
+    Row("fft3000", "FFT, 4096 rows of 3000", FFT),
+    Row("fft8191", "FFT, 2048 rows of 8191", FFT),
+    Row("fft_convolve", "convolve by FFT, 4096² with 63²", {"cuFFT's transforms": fft_convolve}),
+    Row("uniform", "Philox uniform, 2²⁸", {"PyTorch `uniform_`": draws}),
+    Row("normal", "Philox normal, 2²⁸", {"PyTorch `normal_`": draws}),
+    Row("diffusion", "diffusion, one iteration, 8192²", {"`torch.compile`": partial(compiled, "diffusion")}, 1.2, 0.4),
+    Row("dtcwt", "DTCWT forward, 4 levels, 4096²", {}, copy_share=0.65),
+    Row("harris", "Harris, 8192²", {"the same steps in CuPy": harris, "`torch.compile`": compiled_harris}, 6),
+    Row("regions", "regions, 8192², half set", {"CuPy `label`": regions}, 3),
+    Row("sift", "SIFT, 2048²", {"OpenCV on the host's cores": opencv_sift}, 40),
 ]

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs what is missing for each purpose named: device, tests, slurm, dist, wheel, linters.
+# Installs what is missing for each purpose named: device, tests, slurm, dist, wheel, linters, peers.
 set -eu
 cd "$(dirname "$0")/.."
 . scripts/packages.sh
@@ -35,7 +35,9 @@ for purpose in "$@"; do
         if ! command -v ruff >/dev/null; then
             echo "Installing ruff into .tools." >&2
             if command -v micromamba >/dev/null; then
-                micromamba create -q -y -p "$PWD/.tools" -c conda-forge ruff
+                micromamba create -q -y -p "$PWD/.tools/ruff" -c conda-forge ruff
+                mkdir -p .tools/bin
+                ln -sf ../ruff/bin/ruff .tools/bin/ruff
             else
                 install_packages python3-venv
                 /usr/bin/python3 -m venv .tools
@@ -59,8 +61,16 @@ for purpose in "$@"; do
             fi
         fi
         ;;
+    peers)
+        install_packages python3-dtcwt python3-h5py python3-zarr python3-tifffile time
+        if [ ! -x .tools/peers/bin/python ]; then
+            command -v micromamba >/dev/null || { echo "The peers need micromamba on the PATH, or a PYTHON that has them." >&2; exit 2; }
+            echo "Installing the benchmarks' peers into .tools." >&2
+            micromamba create -y -p "$PWD/.tools/peers" -c conda-forge py-opencv=5 mkl_fft mkl-service scipy scikit-image >&2
+        fi
+        ;;
     *)
-        echo "usage: $0 [device] [tests] [slurm] [dist] [wheel] [linters]" >&2
+        echo "usage: $0 [device] [tests] [slurm] [dist] [wheel] [linters] [peers]" >&2
         exit 2
         ;;
     esac

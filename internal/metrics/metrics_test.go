@@ -1,7 +1,6 @@
 package metrics
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -189,30 +188,39 @@ func TestRangeOfData(t *testing.T) {
 	}
 }
 
-// BenchmarkQuality scores arrays that are already on the first device, and sets that against a copy.
+// BenchmarkQuality takes the PSNR and SSIM of arrays that are already on the first device, once they agree with the
+// host's. It also reports the device's own time for a copy, which bench/quality.py sets them against.
 func BenchmarkQuality(b *testing.B) {
 	got, want := noisyPair(b, 8192, 8192)
+	result, against := plain(got), plain(want.Convert(array.Float32))
+	scores := func(q *clrt.Queue) (values [2]float64) {
+		s := Subject{Result: result, Against: against, DataRange: 255, Queue: q}
+		for i, metric := range []*Metric{psnr, ssim} {
+			var err error
+			if values[i], err = metric.Compute(&s); err != nil {
+				b.Fatal(err)
+			}
+		}
+		return values
+	}
 	q := algotest.TimedQueue(b)
-	s := Subject{Result: plain(got), Against: plain(want.Convert(array.Float32)), DataRange: 255, Queue: q}
+	if onHost, found := scores(nil), scores(q); !(math.Abs(found[0]/onHost[0]-1) < 1e-7 && math.Abs(found[1]/onHost[1]-1) < 1e-7) {
+		b.Fatalf("the device scores %v, and the host %v", found, onHost)
+	}
+	for b.Loop() {
+		scores(q)
+	}
 	arrays, err := algotest.Scope(b, q).NewArrays(got.Layout, got.Layout)
 	if err != nil {
 		b.Fatal(err)
 	}
-	for name, work := range map[string]func(s Subject) error{
-		"copy": func(Subject) error { return errors.Join(q.Copy(arrays[0], arrays[1]), q.Finish()) },
-		"psnr": func(s Subject) error { _, err := psnr.Compute(&s); return err },
-		"psnr and ssim": func(s Subject) error {
-			_, psnrErr := psnr.Compute(&s)
-			_, ssimErr := ssim.Compute(&s)
-			return errors.Join(psnrErr, ssimErr)
-		},
-	} {
-		b.Run(name, func(b *testing.B) {
-			for err := work(s); b.Loop(); err = work(s) {
-				if err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
+	fastest := math.Inf(1)
+	for range 7 {
+		timeline, err := q.Profile(func() error { return q.Copy(arrays[0], arrays[1]) })
+		if err != nil {
+			b.Fatal(err)
+		}
+		fastest = min(fastest, float64(timeline.Total()))
 	}
+	b.ReportMetric(fastest, "ns/copy")
 }
