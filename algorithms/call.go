@@ -3,6 +3,7 @@ package algorithms
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -38,6 +39,14 @@ type Operands[A any] struct {
 	Elapsed *time.Duration
 }
 
+// First is the first array of a parameter, or of the input for the empty name.
+func (o Operands[A]) First(param string) A {
+	if param == "" {
+		return o.Input[0]
+	}
+	return o.Params[param][0]
+}
+
 // Upload copies a run's inputs to a device.
 func Upload(s *clrt.Scope, host Operands[*array.Array]) (operands Operands[*clrt.Array], err error) {
 	operands.Key, operands.Params = host.Key, map[string][]*clrt.Array{}
@@ -64,6 +73,35 @@ type Description struct {
 	// InputChecks refuse an input by its least and greatest finite value, before a run and outside its time.
 	// Finding those takes a pass over the data, so a check is listed only where the type and range leave doubt.
 	InputChecks []func(least, greatest float64) error
+	// OperandChecks do the same for Operand parameters, by their names.
+	OperandChecks map[string]func(least, greatest float64) error
+}
+
+// ChecksValues reports whether CheckValues has anything to do.
+func (d Description) ChecksValues() bool { return len(d.InputChecks)+len(d.OperandChecks) > 0 }
+
+// CheckValues runs the checks, and gives a refusal as an InputError. Extent gives the least and greatest finite
+// value of an Operand parameter, or of the input for the empty name.
+func (d Description) CheckValues(extent func(param string) (least, greatest float64, err error)) error {
+	run := func(param string, checks ...func(least, greatest float64) error) error {
+		if len(checks) == 0 {
+			return nil
+		}
+		least, greatest, err := extent(param)
+		for i := 0; i < len(checks) && err == nil; i++ {
+			if cause := checks[i](least, greatest); cause != nil {
+				err = &InputError{Cause: cause}
+			}
+		}
+		return err
+	}
+	err := run("", d.InputChecks...)
+	for _, param := range slices.Sorted(maps.Keys(d.OperandChecks)) {
+		if err == nil {
+			err = run(param, d.OperandChecks[param])
+		}
+	}
+	return err
 }
 
 // InputError is a refusal of an input's values, which only a run can see. It is no failure of the machine.

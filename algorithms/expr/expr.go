@@ -58,6 +58,7 @@ func describe(call algorithms.Call, options Options) (description algorithms.Des
 	for _, name := range f.arrays {
 		if description.Bytes += int64(f.layouts[name].Bytes()); name != inputName {
 			slots[name] = call.Params.Operand(name)
+			declare.NeedExactOperand(&description, call, name, f.working)
 		}
 	}
 	description.Outputs = []algorithms.Slot{{Name: "out", Layout: f.out, Meaning: f.meaning(slots)}}

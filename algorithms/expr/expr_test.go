@@ -38,6 +38,21 @@ func TestIntegers(t *testing.T) {
 	}
 }
 
+func TestIntegersThatWouldRoundAreRefused(t *testing.T) {
+	small, large := array.Of([]int64{1, 1<<53 - 1}), array.Of([]int64{1, -1<<53 - 1})
+	for want, c := range map[string]algotest.Case{
+		"int64 input reaches":   call(large, "x == a", algotest.Params{"a": small}),
+		"int64 array b reaches": call(small, "x + a == b", algotest.Params{"a": small, "b": large}),
+	} {
+		if err, ok := errors.AsType[*algorithms.InputError](c.Failure()); !ok || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+	if err := call(small, "x == a", algotest.Params{"a": small, "unused": large}).Failure(); err != nil {
+		t.Error(err)
+	}
+}
+
 var others = algotest.Params{
 	"dark": algotest.Noise(array.Float32, 5), "wide": algotest.Noise(array.Float64, 5), "z": algotest.Noise(array.Complex64, 5),
 	"labels": algotest.Noise(array.Int64, 5), "mask": algotest.Noise(array.Bool, 5), "flat": algotest.Noise(array.Float32, 3), "gain": 2,

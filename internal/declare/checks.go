@@ -11,19 +11,36 @@ import (
 
 // NeedExactIntegers refuses integers that would be rounded on their way to the given floating-point type.
 func NeedExactIntegers(d *algorithms.Description, in algorithms.Slot, precision array.DType) {
-	if !in.DType.IsInteger() || in.DType.Size() < precision.Real().Size() {
-		return
+	if check := exactIntegers("input", in.DType, precision); check != nil {
+		d.InputChecks = append(d.InputChecks, check)
+	}
+}
+
+// NeedExactOperand is NeedExactIntegers for an Operand parameter.
+func NeedExactOperand(d *algorithms.Description, call algorithms.Call, param string, precision array.DType) {
+	if check := exactIntegers("array "+param, call.Params.Operand(param).DType, precision); check != nil {
+		if d.OperandChecks == nil {
+			d.OperandChecks = map[string]func(least, greatest float64) error{}
+		}
+		d.OperandChecks[param] = check
+	}
+}
+
+// exactIntegers is nil where no value of the type would be rounded.
+func exactIntegers(what string, dtype, precision array.DType) func(least, greatest float64) error {
+	if !dtype.IsInteger() || dtype.Size() < precision.Real().Size() {
+		return nil
 	}
 	largest, remedy := float64(1<<24), `set dtype = "float64" on the data, or "float32" to accept the rounding`
 	if precision.Real() == array.Float64 {
 		largest, remedy = 1<<53-1, `set dtype = "float64" on the data to accept the rounding`
 	}
-	d.InputChecks = append(d.InputChecks, func(least, greatest float64) error {
+	return func(least, greatest float64) error {
 		if reach := max(-least, greatest); reach > largest {
-			return fmt.Errorf("the %v input reaches %.0f, and %v holds every integer only up to %.0f; %s", in.DType, reach, precision.Real(), largest, remedy)
+			return fmt.Errorf("the %v %s reaches %.0f, and %v holds every integer only up to %.0f; %s", dtype, what, reach, precision.Real(), largest, remedy)
 		}
 		return nil
-	})
+	}
 }
 
 // checkIntegers adds NeedExactIntegers for an algorithm whose result is in floating point.

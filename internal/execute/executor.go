@@ -11,7 +11,9 @@ import (
 	"strings"
 
 	"github.com/clexp/clexp/algorithms"
+	"github.com/clexp/clexp/array"
 	"github.com/clexp/clexp/clrt"
+	"github.com/clexp/clexp/internal/compute/reduce"
 )
 
 // Job is a call with its data.
@@ -125,14 +127,8 @@ func (e *Executor) Start(job Job) (x *Execution, err error) {
 	if x.Description, x.signature, err = job.Algorithm.Check(job.Call); err != nil {
 		return nil, err
 	}
-	for _, check := range x.InputChecks {
-		extent, err := job.Operands.Input[0].finiteExtent()
-		if err != nil {
-			return nil, err
-		}
-		if err := check(extent[0], extent[1]); err != nil {
-			return nil, &algorithms.InputError{Cause: err}
-		}
+	if err := x.CheckValues(job.extent); err != nil {
+		return nil, err
 	}
 	if variant.Placement() == algorithms.OnHost {
 		err = x.startOnHost()
@@ -148,4 +144,14 @@ func (e *Executor) Start(job Job) (x *Execution, err error) {
 		return nil, err
 	}
 	return x, nil
+}
+
+// extent is that of a parameter, or of the input for the empty name.
+func (j Job) extent(param string) (least, greatest float64, err error) {
+	if inline, ok := j.Call.Params[param].(*array.Array); ok {
+		least, greatest = reduce.Extent(inline)
+		return least, greatest, nil
+	}
+	extent, err := j.Operands.First(param).finiteExtent()
+	return extent[0], extent[1], err
 }

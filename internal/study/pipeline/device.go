@@ -1,18 +1,16 @@
 package pipeline
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 
-	"github.com/clexp/clexp/internal/compute/reduce"
-
 	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/array"
 	"github.com/clexp/clexp/clrt"
 	"github.com/clexp/clexp/internal/compute/cast"
+	"github.com/clexp/clexp/internal/compute/reduce"
 	"github.com/clexp/clexp/internal/declare"
 )
 
@@ -28,7 +26,7 @@ type runner struct {
 	pools   []string
 	// outputs are the arrays that the caller wants the results in.
 	outputs []*clrt.Array
-	// checked has the steps whose InputChecks have passed for the operands given.
+	// checked has the steps whose checks of values have passed for the operands given.
 	checked map[*Step]bool
 	given   declare.Device
 }
@@ -162,8 +160,8 @@ func (r *runner) runStep(c *stepCall, key uint64, final bool) ([]*clrt.Array, er
 	if err != nil {
 		return nil, err
 	}
-	if len(c.description.InputChecks) > 0 && !r.checked[c.Step] {
-		if err := r.checkInput(c, operands.Input[0]); err != nil {
+	if !r.checked[c.Step] {
+		if err := c.description.CheckValues(func(param string) (float64, float64, error) { return r.extent(operands.First(param)) }); err != nil {
 			return nil, err
 		}
 		r.checked[c.Step] = true
@@ -186,17 +184,16 @@ func sameData(a, b declare.Device) bool {
 	return a.Key == b.Key && slices.Equal(a.Input, b.Input) && maps.EqualFunc(a.Params, b.Params, slices.Equal)
 }
 
-// checkInput waits for the device, but only in the first run on some data, which is never timed.
-func (r *runner) checkInput(c *stepCall, input *clrt.Array) error {
-	if input.DType.IsFloat() {
-		least, greatest, err := reduce.ExtentOnDevice(r.scope.Queue, input)
-		return cmp.Or(err, c.checkExtent(least, greatest))
+// extent waits for the device, but only in the first run on some data, which is never timed.
+func (r *runner) extent(a *clrt.Array) (least, greatest float64, err error) {
+	if a.DType.IsFloat() {
+		return reduce.ExtentOnDevice(r.scope.Queue, a)
 	}
-	host, err := r.scope.Download(input)
+	host, err := r.scope.Download(a)
 	if err != nil {
-		return err
+		return 0, 0, err
 	}
-	return c.checkExtent(reduce.Extent(host))
+	return extentOnHost(host)
 }
 
 func (r *runner) fetch(v int, dtype array.DType) (_ *clrt.Array, err error) {

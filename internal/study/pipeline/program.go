@@ -59,15 +59,6 @@ func (c *stepCall) reads() []int {
 	return variables
 }
 
-func (c *stepCall) checkExtent(least, greatest float64) error {
-	for _, check := range c.description.InputChecks {
-		if err := check(least, greatest); err != nil {
-			return &algorithms.InputError{Cause: err}
-		}
-	}
-	return nil
-}
-
 // round gives round i, counting from 0, and the setup for -1.
 func (p *program) round(i int) *round {
 	if i < 0 {

@@ -28,8 +28,8 @@ func (p *Pipeline) reference(call algorithms.Call, operands algorithms.Operands[
 			}
 			return l.values[v].Convert(dtype), nil
 		})
-		if own.Key = key; len(c.description.InputChecks) > 0 && !checked[c.Step] {
-			if err := c.checkExtent(reduce.Extent(own.Input[0])); err != nil {
+		if own.Key = key; !checked[c.Step] {
+			if err := c.description.CheckValues(func(param string) (float64, float64, error) { return extentOnHost(own.First(param)) }); err != nil {
 				return nil, err
 			}
 			checked[c.Step] = true
@@ -37,4 +37,9 @@ func (p *Pipeline) reference(call algorithms.Call, operands algorithms.Operands[
 		return c.Algorithm.Reference(c.call, own)
 	}
 	return l.run(operands)
+}
+
+func extentOnHost(a *array.Array) (least, greatest float64, err error) {
+	least, greatest = reduce.Extent(a)
+	return least, greatest, nil
 }

@@ -83,7 +83,7 @@ func (x *stepExpander) describe(draft *Node) error {
 	for _, warning := range description.Warnings {
 		x.warn(fmt.Sprintf("step %s: %s", x.step.Name, warning))
 	}
-	draft.Signature, draft.ChecksValues = signature, len(description.InputChecks) > 0
+	draft.Signature, draft.ChecksValues = signature, description.ChecksValues()
 	return nil
 }
 
