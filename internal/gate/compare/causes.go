@@ -73,7 +73,7 @@ func Causes(was *Origin, before Sources, record *store.Record, run *store.Manife
 			causes = append(causes, "the definition of "+record.Algorithm)
 		}
 		for _, name := range files {
-			causes = append(causes, "kernel "+name)
+			causes = append(causes, codeName("kernel", name))
 		}
 	}
 	if was.Revision != now.Revision {

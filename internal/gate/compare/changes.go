@@ -34,10 +34,20 @@ func changes(first, second *store.Results) []Change {
 			changes = append(changes, Change{fact[0], cmp.Or(fact[1], "none"), cmp.Or(actual[i][1], "none")})
 		}
 	}
-	return slices.Concat(changes,
-		ChangedFiles("input", first.Files, second.Files),
-		ChangedFiles("own kernel", digests(first.Spec.Source.Files), digests(second.Spec.Source.Files)),
-		ChangedFiles("kernel", first.Build.Kernels, second.Build.Kernels))
+	changes = append(changes, ChangedFiles("input", first.Files, second.Files)...)
+	before, after := digests(first.Spec.Source.Files), digests(second.Spec.Source.Files)
+	for _, name := range changedKeys(before, after) {
+		changes = append(changes, Change{codeName("own kernel", name), short(before[name]), short(after[name])})
+	}
+	return append(changes, ChangedFiles("kernel", first.Build.Kernels, second.Build.Kernels)...)
+}
+
+// codeName names a file of the spec's own code, which is either Python or of the given kind.
+func codeName(kind, file string) string {
+	if strings.HasSuffix(file, ".py") {
+		kind = "Python file"
+	}
+	return kind + " " + file
 }
 
 func digests(texts map[string]string) map[string]string {
