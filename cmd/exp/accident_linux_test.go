@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/internal/algotest"
 	"github.com/clexp/clexp/internal/store"
 )
 
@@ -176,6 +177,31 @@ global = [1]`)
 	w.check(command.Process.Kill())
 	_ = command.Wait()
 	w.await("the worker to end", func() bool { return len(w.workers()) == 0 })
+}
+
+func TestNoChildOfAFunctionOutlivesExp(t *testing.T) {
+	t.Setenv("CLEXP_PYTHON", algotest.PythonPath())
+	w := newWorkspace(t, `
+devices = ["host"]
+dataset.x = { generate = "ramp", shape = [2] }
+python.starts.call = "starts.py:f"
+step.starts.algorithm = "starts"`)
+	const function = "import subprocess\ndef f(x): subprocess.run('echo $$ > new; mv new pid; exec sleep 300', shell=True)"
+	w.check(os.WriteFile(filepath.Join(w.dir, "starts.py"), []byte(function), 0o644))
+	command := w.start("out")
+	w.awaitFiles("pid", 1)
+	pid, err := os.ReadFile(filepath.Join(w.dir, "pid"))
+	w.check(err)
+	isAlive := func() bool {
+		cwd, _ := os.Readlink("/proc/" + strings.TrimSpace(string(pid)) + "/cwd")
+		return cwd == w.dir
+	}
+	if !isAlive() {
+		t.Fatal("the child is not running")
+	}
+	w.check(command.Process.Kill())
+	_ = command.Wait()
+	w.await("the child to end", func() bool { return !isAlive() })
 }
 
 func TestNamesStayInsideTheFolder(t *testing.T) {

@@ -12,7 +12,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"time"
@@ -127,36 +126,33 @@ func (in *Interpreter) start() (*process, error) {
 	}
 	defer outputEnd.Close()
 	p := &process{command: exec.Command(python, "-c", bootstrap), output: bufio.NewReader(output), log: in.Log, memory: memory, ended: make(chan struct{})}
+	dismiss, err := attach(p.command, memory.file)
 	p.close = func() {
+		if dismiss != nil {
+			dismiss()
+		}
 		output.Close()
 		memory.close()
 	}
 	// With a fixed seed, sets of strings keep their order from run to run. The user's own value comes later, and wins.
 	p.command.Env = append([]string{"PYTHONHASHSEED=0"}, os.Environ()...)
 	p.command.Stdout, p.command.Stderr = outputEnd, outputEnd
-	if p.requests, err = p.command.StdinPipe(); err == nil {
-		err = attach(p.command, memory.file)
+	if err == nil {
+		p.requests, err = p.command.StdinPipe()
 	}
 	if err == nil {
-		started := make(chan error)
-		go p.supervise(started, output)
-		err = <-started
+		err = p.command.Start()
 	}
 	if err != nil {
 		p.close()
 		return nil, err
 	}
+	go p.supervise(output)
 	return p, nil
 }
 
-// supervise starts the process and waits for its end. It holds its thread, whose own end would kill the process on Linux.
-func (p *process) supervise(started chan<- error, output *os.File) {
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	err := p.command.Start()
-	if started <- err; err != nil {
-		return
-	}
+// supervise waits for the end of the process.
+func (p *process) supervise(output *os.File) {
 	_ = p.command.Wait() // ask reports how it ended
 	// Its own children may hold the pipe open.
 	_ = output.SetReadDeadline(time.Now().Add(time.Second))
