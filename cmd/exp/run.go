@@ -57,25 +57,26 @@ func runCommand() *cobra.Command {
 			defer cleanUp()
 			flags.devices, flags.suffix, options.Untimed = []string{"all"}, "-sanitize", true
 		}
-		once := func() error { return runSpecs(command, &flags, paths, options, *asJSON) }
+		once := func() ([]*run.Job, error) { return runSpecs(command, &flags, paths, options, *asJSON) }
 		if *watching {
 			return watchSpecs(command, &flags, paths, once)
 		}
-		return once()
+		_, err := once()
+		return err
 	}
 	return command
 }
 
-func runSpecs(command *cobra.Command, flags *jobFlags, paths []string, options run.Options, asJSON bool) error {
+func runSpecs(command *cobra.Command, flags *jobFlags, paths []string, options run.Options, asJSON bool) ([]*run.Job, error) {
 	options.HeadStart = new(run.HeadStart)
 	defer options.HeadStart.Close()
 	jobs, err := flags.prepare(command, paths, options)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, job := range jobs {
 		if err := slurm.CheckQueue(command.Context(), job); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	var failures []error
@@ -85,7 +86,7 @@ func runSpecs(command *cobra.Command, flags *jobFlags, paths []string, options r
 			break
 		}
 	}
-	return errors.Join(failures...)
+	return jobs, errors.Join(failures...)
 }
 
 func runJob(command *cobra.Command, job *run.Job, asJSON bool) error {

@@ -120,12 +120,15 @@ class Importer:
         self.search_path = sys.path[:]
         self.workspaces: dict[str, Workspace] = {}
         self.current = Workspace("", self.search_path)
+        # The user's files that Python has tried to load, even those that it could not compile.
+        self.tried: set[str] = set()
         get_usual_code = importlib.machinery.SourceFileLoader.get_code
 
         def get_code(loader: importlib.machinery.SourceFileLoader, fullname: str) -> CodeType | None:
             path = os.path.abspath(loader.path)
             if path not in self.frozen and not is_users(path):
                 return get_usual_code(loader, fullname)
+            self.tried.add(path)
             source = Source(fullname, path, self.frozen.get(path))
             self.current.sources[path] = source
             code: CodeType = compile(source.text, path, "exec", dont_inherit=True)

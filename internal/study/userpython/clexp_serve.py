@@ -22,7 +22,7 @@ import traceback
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from clexp_imports import Importer
+from clexp_imports import Importer, checksum
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -238,7 +238,7 @@ def main(setup: Message) -> None:
         try:
             reply = server.answer(request)
         except BaseException as error:  # noqa: BLE001 - whatever a function raises, sys.exit() too, fails only its case
-            reply = {"error": explain(error)}
+            reply = {"error": explain(error), "files": {path: checksum(path) for path in server.importer.tried}}
         if os.getpid() != process:  # a function has forked
             os._exit(0)
         if request["release"]:

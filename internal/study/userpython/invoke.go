@@ -3,6 +3,7 @@ package userpython
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -64,6 +65,20 @@ const (
 	keptBytes = 256 << 20
 )
 
+// failure is the error of a call, with the user's files that had been loaded by then.
+type failure struct {
+	error
+	imports *store.Imports
+}
+
+// ImportsAt gives the files in which a failed call may be mended, and nil for any other error.
+func ImportsAt(err error) *store.Imports {
+	if f, ok := errors.AsType[*failure](err); ok && len(f.imports.Files) > 0 {
+		return f.imports
+	}
+	return nil
+}
+
 func (f *Function) invoke(c invocation) (result outcome, err error) {
 	defer func() {
 		if err != nil {
@@ -90,10 +105,10 @@ func (f *Function) invoke(c invocation) (result outcome, err error) {
 	}
 	answer, err := p.ask(r)
 	if err != nil {
-		return result, err
+		return result, &failure{err, f.importsIn(answer, files)}
 	}
 	if answer.Files != nil {
-		f.noteImports(answer, files)
+		f.imports = f.imports.With(f.importsIn(answer, files))
 	}
 	if result.elapsed = answer.Nanoseconds; c.outputs == nil {
 		result.score, err = strconv.ParseFloat(answer.Score, 64)
@@ -163,8 +178,8 @@ func (f *Function) hashFiles() (sums map[string]string, err error) {
 	return sums, nil
 }
 
-// noteImports names the files in the spec's folder from there, so that the folder can move.
-func (f *Function) noteImports(answer reply, files map[string]string) {
+// importsIn names the files in the spec's folder from there, so that the folder can move.
+func (f *Function) importsIn(answer reply, files map[string]string) *store.Imports {
 	imports := &store.Imports{Interpreter: f.interpreter.choice(), Files: map[string]string{}, Versions: answer.Versions}
 	maps.Copy(imports.Files, files)
 	for path, sum := range answer.Files {
@@ -173,5 +188,5 @@ func (f *Function) noteImports(answer reply, files map[string]string) {
 		}
 		imports.Files[filepath.ToSlash(path)] = sum
 	}
-	f.imports = f.imports.With(imports)
+	return imports
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/clexp/clexp/internal/machine"
 	"github.com/clexp/clexp/internal/store"
 	"github.com/clexp/clexp/internal/study/plan"
+	"github.com/clexp/clexp/internal/study/userpython"
 )
 
 // fatalError is a failure to write the folder. It stops the worker, where any other fails one case.
@@ -53,6 +54,7 @@ func (w *worker) runTask(n *plan.Node, task Task) error {
 		}
 		record, outputs = store.NewRecord(task.Case, statusOf(err), err.Error()), nil
 		_, record.BadInput = errors.AsType[*algorithms.InputError](err)
+		record.Imports = userpython.ImportsAt(err)
 	}
 	save := w.Saving != SaveNothing && n.Step.Save || w.Saving == SaveInexact && (n.Step.Check != nil || !record.Reproducible)
 	bytes, spent := 0, w.spent
