@@ -25,7 +25,10 @@ func Inline(results *store.Results) (string, error) {
 	written := newOutput(results)
 	isWritten := written.isCurrent()
 	defer written.digest() // nothing may read the results after the caller has them back
-	content := outline.Build(frame.New(results))
+	content, err := outline.Build(frame.New(results), outline.CheckAll)
+	if err != nil {
+		return "", err
+	}
 	parts := slices.Concat(content.Opening, content.Parts)
 	pieces := make([]string, len(parts))
 	failures := parallel.Map(len(parts), 1, func(i, _ int) (err error) {

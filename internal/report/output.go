@@ -16,6 +16,8 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/clexp/clexp/internal/base/parallel"
 	"github.com/clexp/clexp/internal/store"
 )
@@ -94,6 +96,14 @@ type output struct {
 	files  map[string]func() (file, error)
 	// large has the files whose content is not kept.
 	large map[string]func(io.Writer) error
+	// staged has those of them that are written under a temporary name while they are hashed.
+	staged map[string]*stagedFile
+}
+
+type stagedFile struct {
+	store.Batch
+	// synced waits for the disk, which works while the other files are made.
+	synced func() error
 }
 
 // file is made the first time that it is asked for.
@@ -103,7 +113,10 @@ type file struct {
 }
 
 func newOutput(results *store.Results) *output {
-	o := &output{folder: results.Folder, before: readInventory(results.Folder), files: map[string]func() (file, error){}, large: map[string]func(io.Writer) error{}}
+	o := &output{
+		folder: results.Folder, before: readInventory(results.Folder),
+		files: map[string]func() (file, error){}, large: map[string]func(io.Writer) error{}, staged: map[string]*stagedFile{},
+	}
 	o.digest = sync.OnceValue(func() string { return digest(results) })
 	go o.digest()
 	return o
@@ -131,16 +144,43 @@ func (o *output) add(name string, produce func(io.Writer) error) {
 	})
 }
 
-// addLarge is add for a file that may not fit in memory. It is made once for its hash and, if that has changed, again for the disk.
+// addLarge is add for a file that may not fit in memory. One that is new goes to the disk at once. Another is
+// made once for its hash and, if that has changed, again for the disk.
 func (o *output) addLarge(name string, produce func(io.Writer) error) {
+	const mostStaged = 128 // each is an open file
 	o.names, o.large[name] = append(o.names, name), produce
+	if len(o.staged) < mostStaged && !exists(o.folder, name) {
+		o.staged[name] = &stagedFile{synced: func() error { return nil }}
+	}
+	staged := o.staged[name]
 	o.files[name] = sync.OnceValues(func() (file, error) {
 		hash := sha256.New()
-		if err := produce(hash); err != nil {
+		if staged != nil {
+			if err := staged.Add(o.folder.Path(name), func(w io.Writer) error { return produce(io.MultiWriter(hash, w)) }); err != nil {
+				return file{}, err
+			}
+			staged.synced = sync.OnceValue(staged.Sync)
+			go staged.synced()
+		} else if err := produce(hash); err != nil {
 			return file{}, fmt.Errorf("making %s: %w", name, err)
 		}
 		return file{sha256: fmt.Sprintf("%x", hash.Sum(nil))}, nil
 	})
+}
+
+// replace puts a file that has been made at a path in the folder.
+func (o *output) replace(name, path string) error {
+	if staged := o.staged[name]; staged != nil && path == name {
+		if err := staged.synced(); err != nil {
+			return err
+		}
+		return staged.Commit()
+	}
+	write := o.large[name]
+	if write == nil {
+		write = func(w io.Writer) error { _, err := w.Write(o.content(name)); return err }
+	}
+	return store.WriteFile(o.folder.Path(path), write)
 }
 
 // content is that of a file which has been added. It is empty after an error, which commit returns.
@@ -152,7 +192,12 @@ func (o *output) content(name string) []byte {
 // commit replaces the report in the folder. A file that would stay the same is not touched,
 // and neither is one that a user has edited or added.
 func (o *output) commit() (inventory, error) {
-	defer o.digest() // nothing may read the results after the caller has them back
+	defer func() {
+		for _, staged := range o.staged {
+			_ = staged.synced() // it has been told, if the file was needed
+			staged.Discard()
+		}
+	}()
 	if err := cmp.Or(parallel.Map(len(o.names), 1, func(i, _ int) error { _, err := o.files[o.names[i]](); return err })...); err != nil {
 		return inventory{}, err
 	}
@@ -173,15 +218,12 @@ func (o *output) commit() (inventory, error) {
 	if err := store.WriteJSON(folder.Path(inventoryFile), l); err != nil {
 		return inventory{}, err
 	}
-	failures := parallel.Map(len(changed), 1, func(i, _ int) error {
-		name := changed[i]
-		write := o.large[name]
-		if write == nil {
-			write = func(w io.Writer) error { _, err := w.Write(o.content(name)); return err }
-		}
-		return store.WriteFile(folder.Path(cmp.Or(l.Displaced[name], name)), write)
-	})
-	if err := cmp.Or(failures...); err != nil {
+	var writing errgroup.Group
+	writing.SetLimit(16) // they wait for the disk, which syncs several files as fast as one
+	for _, name := range changed {
+		writing.Go(func() error { return o.replace(name, cmp.Or(l.Displaced[name], name)) })
+	}
+	if err := writing.Wait(); err != nil {
 		return inventory{}, err
 	}
 	for name := range l.Outgoing {

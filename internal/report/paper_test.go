@@ -294,7 +294,9 @@ func TestAnyAcceptedTableOrGalleryIsMade(t *testing.T) {
 		if gallery := (store.Gallery{Name: "g", By: settings.Draw(t, "by"), Choice: choice}); outline.CheckGallery(f, gallery) == nil {
 			f.Spec.Galleries = []store.Gallery{gallery}
 			defer func() { f.Spec.Galleries = nil }()
-			if parts := outline.Build(f).Parts; len(parts) == 0 {
+			content, err := outline.Build(f, outline.CheckAll)
+			s.check(err)
+			if parts := content.Parts; len(parts) == 0 {
 				t.Fatalf("%+v gives no report", gallery)
 			}
 		}

@@ -25,36 +25,41 @@ import (
 
 // Write writes results.csv, timings.md, plots/, tables/, report.html and report.ipynb into the results'
 // folder, unless they are there already, whole and from the same results. Each warning names a file
-// that was kept because a user had changed it.
+// that was kept because a user had changed it. It follows a run, and trusts the arrays that the run has just written.
 func Write(results *store.Results) (warnings []string, err error) {
 	out := newOutput(results)
 	if out.isCurrent() {
 		return out.before.warnings(results.Folder), nil
 	}
-	return write(out, results)
+	return write(out, results, outline.CheckReused)
 }
 
-// Rewrite is Write even if the report is up to date.
+// Rewrite is Write at any later time, and even if the report is up to date.
 func Rewrite(results *store.Results) (warnings []string, err error) {
-	return write(newOutput(results), results)
+	return write(newOutput(results), results, outline.CheckAll)
 }
 
-func write(out *output, results *store.Results) (warnings []string, err error) {
+func write(out *output, results *store.Results, check outline.Check) (warnings []string, err error) {
+	defer out.digest() // nothing may read the results after the caller has them back
 	f := frame.New(results)
-	content := outline.Build(f)
+	content, err := outline.Build(f, check)
+	if err != nil {
+		return nil, err
+	}
 	parts := slices.Concat(content.Opening, content.Parts)
+	// Large files come first, so that the disk writes them while the others are made.
+	for name, write := range content.Viewer.Scripts() {
+		out.addLarge(name, write)
+	}
+	for _, file := range content.Files {
+		out.addLarge(file.Path, file.Write)
+	}
 	for _, part := range parts {
 		addPart(out, part)
 	}
 	out.add(outline.CasesFile, func(w io.Writer) error { return outline.CasesTable(f).WriteCSV(w) })
 	out.add(outline.TimingsFile, func(w io.Writer) error { return writeTimingsMarkdown(w, content) })
 	out.add(markerFile(out), func(w io.Writer) error { _, err := io.WriteString(w, page.MarkerScript); return err })
-	for name, write := range content.Viewer.Scripts() {
-		out.add(name, write)
-	}
-	for _, file := range content.Files {
-		out.addLarge(file.Path, file.Write)
-	}
 	// These two wait for the files that they embed.
 	out.add("report.html", func(w io.Writer) error { return writePage(w, content, out) })
 	out.add("report.ipynb", func(w io.Writer) error { return writeNotebook(w, content, out) })
@@ -177,9 +182,9 @@ func Failure(caption string, expected, found, mask *array.Array, color bool) (pa
 		marked = "may differ"
 	}
 	drawn := render.Failure(
-		render.Titled{Title: "expected", Array: expected, Color: color},
-		render.Titled{Title: "found", Array: found, Color: color},
-		render.Titled{Title: marked, Array: mask})
+		render.Titled{Title: "expected", Source: render.InMemory(expected), Color: color},
+		render.Titled{Title: "found", Source: render.InMemory(found), Color: color},
+		render.Titled{Title: marked, Source: render.InMemory(mask)})
 	var svg bytes.Buffer
 	err := figure.WriteSVG(&svg, drawn.Drawing)
 	return page.Figure{Caption: caption, SVG: svg.Bytes()}, err

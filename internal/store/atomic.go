@@ -52,6 +52,16 @@ func (b *Batch) AddArray(path string, a *array.Array) (sum string, nonFinite int
 	return sum, nonFinite, err
 }
 
+// Sync does the slow part of Commit ahead of it.
+func (b *Batch) Sync() error {
+	for i, file := range b.files {
+		if err := file.Sync(); err != nil {
+			return fmt.Errorf("writing %s: %w", b.paths[i], err)
+		}
+	}
+	return nil
+}
+
 // Commit syncs and renames the files in order, so that each path is always whole.
 func (b *Batch) Commit() error {
 	defer b.Discard()

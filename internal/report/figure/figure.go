@@ -4,16 +4,15 @@ package figure
 
 import (
 	"bytes"
+	"encoding/base64"
 	"encoding/xml"
 	"fmt"
 	"image"
 	"image/color"
-	"image/png"
 	"io"
 	"slices"
 	"strings"
 
-	xdraw "golang.org/x/image/draw"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/text"
@@ -100,13 +99,18 @@ func paint(d Drawing, canvas vg.CanvasSizer) {
 	c := draw.New(canvas)
 	c.SetColor(color.White)
 	c.Fill(c.Rectangle.Path())
-	d.draw(draw.Crop(c, margin, -margin, margin, -margin))
+	paintOnWhite(d, canvas)
 }
 
-// svgCanvas notes the width of each text, and the points that have tips.
+func paintOnWhite(d Drawing, canvas vg.CanvasSizer) {
+	d.draw(draw.Crop(draw.New(canvas), margin, -margin, margin, -margin))
+}
+
+// svgCanvas notes the width of each text, the images, and the points that have tips.
 type svgCanvas struct {
 	*vgsvg.Canvas
 	widths []vg.Length
+	images []image.Image
 	tips   []byte
 }
 
@@ -124,13 +128,14 @@ func addTip(c vg.Canvas, at vg.Point, tip string) {
 	}
 }
 
-// DrawImage lets an image be stretched to its rectangle, which the library's does not.
+// DrawImage lets an image be stretched to its rectangle, which the library's does not. It leaves a place for WriteSVG to fill.
 func (c *svgCanvas) DrawImage(r vg.Rectangle, img image.Image) {
 	pixels := vg.Point{X: vg.Length(img.Bounds().Dx()), Y: vg.Length(img.Bounds().Dy())}
 	c.Push()
 	c.Translate(r.Min)
 	c.Scale(float64(r.Size().X/pixels.X), float64(r.Size().Y/pixels.Y))
-	c.Canvas.DrawImage(vg.Rectangle{Max: pixels}, img)
+	c.Canvas.DrawImage(vg.Rectangle{Max: pixels}, image.NewGray(image.Rect(0, 0, 1, 1)))
+	c.images = append(c.images, img)
 	c.Pop()
 }
 
@@ -151,7 +156,16 @@ func WriteSVG(w io.Writer, d Drawing) error {
 		svg = fmt.Appendf(svg, `<text textLength="%.2f" lengthAdjust="spacingAndGlyphs" `, canvas.widths[i])
 		svg = append(svg, bytes.Replace(piece, []byte("Liberation Sans"), []byte("Liberation Sans,Arial,Helvetica,sans-serif"), 1)...)
 	}
-	_, err := w.Write(slices.Insert(svg, bytes.LastIndex(svg, []byte("</svg>")), canvas.tips...))
+	svg = slices.Insert(svg, bytes.LastIndex(svg, []byte("</svg>")), canvas.tips...)
+	var whole []byte
+	for _, img := range canvas.images {
+		// A quote in a text is escaped, so this can only be an image's.
+		before, placeholder, _ := bytes.Cut(svg, []byte(`xlink:href="data:`))
+		whole = append(append(whole, before...), `xlink:href="data:image/png;base64,`...)
+		whole = base64.StdEncoding.AppendEncode(whole, encodePNG(img, img.Bounds().Dx()))
+		svg = placeholder[bytes.IndexByte(placeholder, '"'):]
+	}
+	_, err := w.Write(append(whole, svg...))
 	return err
 }
 
@@ -162,14 +176,13 @@ func (c pngCanvas) DrawImage(r vg.Rectangle, img image.Image) {
 	_, height := c.Size()
 	dots := func(length vg.Length) int { return int(length.Dots(pngDPI) + 0.5) }
 	target := image.Rect(dots(r.Min.X), dots(height-r.Max.Y), dots(r.Max.X), dots(height-r.Min.Y))
-	rgba := image.NewRGBA(img.Bounds())
-	xdraw.Draw(rgba, rgba.Rect, img, image.Point{}, xdraw.Src)
-	xdraw.BiLinear.Scale(c.Image(), target, rgba, rgba.Rect, xdraw.Src, nil)
+	resample(c.Image().(*image.RGBA), target, img)
 }
 
 // WritePNG writes the drawing at 200 dots an inch.
 func WritePNG(w io.Writer, d Drawing) error {
 	canvas := pngCanvas{vgimg.NewWith(vgimg.UseWH(d.size().X, d.size().Y), vgimg.UseDPI(pngDPI))}
-	paint(d, canvas)
-	return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, canvas.Image())
+	paintOnWhite(d, canvas)
+	_, err := w.Write(encodePNG(canvas.Image(), canvas.Image().Bounds().Dx()))
+	return err
 }

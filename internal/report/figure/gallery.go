@@ -27,14 +27,16 @@ type ColorBar struct {
 	Low, High float64
 }
 
-// Tile is an image. Width and Height are those of the array that it shows, and marks are placed in
+// Tile is an opaque image, paletted or RGBA. Width and Height are those of the array that it shows, and marks are placed in
 // that array's columns and rows.
 type Tile struct {
 	Title         string
 	Image         image.Image
 	Width, Height int
-	Rings         []Ring
-	Ties          []Tie
+	// IsThinned says that Image is made from only every few of the array's rows and columns.
+	IsThinned bool
+	Rings     []Ring
+	Ties      []Tie
 	// Frame outlines a part, unless it is empty.
 	Frame image.Rectangle
 	// Bar stands at its right, and serves the tiles since the last one.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"image"
 	"image/color"
-	"image/png"
 	"io"
 	"math"
 	"strconv"
@@ -109,30 +108,10 @@ func (c *pdfCanvas) DrawImage(r vg.Rectangle, img image.Image) {
 	width := img.Bounds().Dx()
 	c.imageWidth = max(c.imageWidth+1, width)
 	name, options := strconv.Itoa(c.imageWidth), fpdf.ImageOptions{ImageType: "png", AllowNegativePosition: true}
-	var encoded bytes.Buffer
-	c.pdf.SetError((&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&encoded, widened(img, c.imageWidth)))
-	c.pdf.RegisterImageOptionsReader(name, options, &encoded)
+	c.pdf.RegisterImageOptionsReader(name, options, bytes.NewReader(encodePNG(img, c.imageWidth)))
 	x, y := c.at(vg.Point{X: r.Min.X, Y: r.Max.Y})
 	w, h := r.Size().X.Points(), r.Size().Y.Points()
 	c.pdf.ClipRect(x, y, w, h, false)
 	c.pdf.ImageOptions(name, x, y, w*float64(c.imageWidth)/float64(width), h, false, options, 0, "")
 	c.pdf.ClipEnd()
-}
-
-// widened repeats the last column of an image.
-func widened(img image.Image, width int) image.Image {
-	last := img.Bounds().Dx() - 1
-	bounds := image.Rect(0, 0, width, img.Bounds().Dy())
-	if paletted, is := img.(*image.Paletted); is {
-		wide := image.NewPaletted(bounds, paletted.Palette)
-		for i := range wide.Pix {
-			wide.Pix[i] = paletted.ColorIndexAt(min(i%width, last), i/width)
-		}
-		return wide
-	}
-	wide := image.NewRGBA(bounds)
-	for i := range width * bounds.Dy() {
-		wide.Set(i%width, i/width, img.At(min(i%width, last), i/width))
-	}
-	return wide
 }

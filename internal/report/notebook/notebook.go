@@ -4,11 +4,14 @@ package notebook
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"image/png"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -25,6 +28,8 @@ type object = map[string]any
 type Notebook struct {
 	cells []object
 	runs  int
+	// images are the figures' PNG files, which Write puts in.
+	images [][]byte
 }
 
 func (n *Notebook) add(kind, source string) object {
@@ -64,9 +69,10 @@ func (n *Notebook) Load(record *store.Record, index int) {
 func (n *Notebook) Figure(path string, img []byte) {
 	config, _ := png.DecodeConfig(bytes.NewReader(img)) // the report has just encoded it
 	width := config.Width * 3 / 5
+	n.images = append(n.images, img)
 	n.code(fmt.Sprintf("figure(%s, width=%d)", strconv.Quote(path), width), object{
 		"output_type": "execute_result", "execution_count": n.runs + 1,
-		"data":     object{"image/png": img, "text/plain": "<IPython.core.display.Image object>"},
+		"data":     object{"image/png": "", "text/plain": "<IPython.core.display.Image object>"},
 		"metadata": object{"image/png": object{"width": width}},
 	})
 }
@@ -137,13 +143,25 @@ func caption(text string, links []page.Link) string {
 
 // Write writes the notebook.
 func (n *Notebook) Write(w io.Writer) error {
-	encoder := json.NewEncoder(w)
+	var plain bytes.Buffer
+	encoder := json.NewEncoder(&plain)
 	encoder.SetIndent("", " ")
-	return encoder.Encode(object{
+	err := encoder.Encode(object{
 		"nbformat": 4, "nbformat_minor": 5, "cells": n.cells,
 		"metadata": object{
 			"kernelspec":    object{"name": "python3", "display_name": "Python 3", "language": "python"},
 			"language_info": object{"name": "python"},
 		},
 	})
+	// The encoder would be slow to indent the images. Quotes in a text are escaped, so this key is only theirs.
+	const key = `"image/png": "`
+	rest := plain.Bytes()
+	for _, img := range n.images {
+		var before []byte
+		before, rest, _ = bytes.Cut(rest, []byte(key))
+		_, writeErr := w.Write(base64.StdEncoding.AppendEncode(slices.Concat(before, []byte(key)), img))
+		err = cmp.Or(err, writeErr)
+	}
+	_, writeErr := w.Write(rest)
+	return cmp.Or(err, writeErr)
 }

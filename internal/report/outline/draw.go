@@ -35,7 +35,7 @@ func (s *gallery) draw() render.Figure {
 	var spectra []render.Spectrum
 	for _, row := range s.rows {
 		if a, slot := s.output(row, ""), slotOf(row, ""); a != nil && a.Len() > 0 && slot.Kind == slots[0].Kind {
-			output := render.Titled{Title: s.title(row), Array: a, Color: slot.IsColor()}
+			output := render.Titled{Title: s.title(row), Source: a, Color: slot.IsColor()}
 			outputs, spectra = append(outputs, output), append(spectra, render.Spectrum{Titled: output, TwoSided: twoSided(slot)})
 		}
 	}
@@ -48,7 +48,7 @@ func (s *gallery) draw() render.Figure {
 		return render.Draws(outputs)
 	case slots[0].Kind == algorithms.Labels:
 		for i := range outputs {
-			s.subsample(&outputs[i])
+			outputs[i] = *s.cropped(&outputs[i])
 		}
 		return render.Labels(outputs)
 	}
@@ -58,9 +58,9 @@ func (s *gallery) draw() render.Figure {
 func (s *gallery) samples(outputs []render.Titled) render.Figure {
 	first := s.rows[0]
 	for i := range outputs {
-		s.subsample(&outputs[i])
+		outputs[i] = *s.cropped(&outputs[i])
 	}
-	input, against := s.subsample(s.linked(first, first.Input)), s.subsample(s.linked(first, first.Against))
+	input, against := s.cropped(s.linked(first, first.Input)), s.cropped(s.linked(first, first.Against))
 	var context []render.Titled
 	if against != nil && (input == nil || against.Title != input.Title) && len(outputs) < 4 {
 		context = append(context, *against)
@@ -126,7 +126,7 @@ func (s *gallery) subbands() render.Figure {
 	for _, slot := range row.Signature().Arrays {
 		if slot.Kind == algorithms.Subbands && len(levels) < mostLevels && slot.Len() > 0 {
 			if a := s.output(row, slot.Name); a != nil {
-				levels, rank = append(levels, render.Titled{Title: slot.Name, Array: a}), len(axesIn(slot, algorithms.Wavelet))
+				levels, rank = append(levels, render.Titled{Title: slot.Name, Source: a}), len(axesIn(slot, algorithms.Wavelet))
 			}
 		}
 	}
@@ -142,7 +142,7 @@ func (s *gallery) subbands() render.Figure {
 
 // loadKeypoints loads a case's keypoints, and the image in which it found them.
 func (s *gallery) loadKeypoints(row *frame.Row) (render.Marked, bool) {
-	keypoints := s.output(row, "")
+	keypoints := s.list(row, "")
 	if keypoints == nil || keypoints.Rank() != 2 || keypoints.Shape[1] < 2 {
 		return render.Marked{}, false
 	}
@@ -177,7 +177,7 @@ func (s *gallery) matches() render.Figure {
 	if len(operands) != 1 {
 		return render.Figure{}
 	}
-	matches := s.output(row, "")
+	matches := s.list(row, "")
 	left, hasLeft := s.loadKeypoints(row.Parent)
 	right, hasRight := s.loadKeypoints(s.Linked(row, &operands[0]))
 	if matches == nil || !hasLeft || !hasRight {

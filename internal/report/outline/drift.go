@@ -22,8 +22,8 @@ func (s *gallery) drift() render.Figure {
 			if !isDrift(slot) {
 				continue
 			}
-			if a := s.output(row, slot.Name); a != nil {
-				tables = append(tables, render.Shifts{Titled: render.Titled{Title: s.title(row), Array: a}, Headings: listing.Headings(slot.Meaning)})
+			if a := s.output(row, slot.Name); a != nil && a.Bytes() <= largeBytes {
+				tables = append(tables, render.Shifts{Titled: render.Titled{Title: s.title(row), Source: a}, Headings: listing.Headings(slot.Meaning)})
 			}
 		}
 	}

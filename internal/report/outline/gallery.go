@@ -4,8 +4,10 @@ import (
 	"image"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/clexp/clexp/algorithms"
+	"github.com/clexp/clexp/internal/base/parallel"
 	"github.com/clexp/clexp/internal/report/frame"
 	"github.com/clexp/clexp/internal/report/page"
 	"github.com/clexp/clexp/internal/report/render"
@@ -20,29 +22,72 @@ type gallery struct {
 	links     []page.Link
 	// unsaved names the step whose image the keypoints would be drawn on, if it was not saved.
 	unsaved string
-	// subsampled is the sentence for the caption that says how the images were subsampled, or is empty.
-	subsampled string
+	// damaged has a sentence for each array that could not be opened.
+	damaged []page.Block
 	// metric is the one that titles give, if it is not each case's first.
 	metric frame.Measure
 	// crop, unless empty, is the part of each image that is shown.
 	crop image.Rectangle
 }
 
+// cropped is the part of an image that the gallery shows. The image may be nil.
+func (s *gallery) cropped(p *render.Titled) *render.Titled {
+	if p == nil || p.Rank() < 2 || s.crop.Empty() {
+		return p
+	}
+	return render.Crop(*p, s.crop)
+}
+
+// keyOf says how to read a drawing.
+func keyOf(drawn render.Figure) string {
+	if drawn.IsThinned() {
+		return sentences(drawn.Key, "Large images are drawn from every few rows and columns.")
+	}
+	return drawn.Key
+}
+
+// outputFigure is a gallery of some cases of a step, which is drawn once.
+type outputFigure struct {
+	*gallery
+	drawn func() render.Figure
+}
+
+// startDrawing picks the cases of each step's figures, and draws the first figures on other cores. It returns a function that waits for that.
+func (b *builder) startDrawing() (wait func() bool) {
+	var all []outputFigure
+	for _, step := range b.Spec.Steps {
+		if step.Unreported {
+			continue
+		}
+		for _, shown := range b.casesToShow(b.Step(step.Name)) {
+			s := &gallery{builder: b, rows: shown, differing: b.titleColumns(shown)}
+			all = append(all, outputFigure{s, sync.OnceValue(s.draw)})
+			b.galleries[step.Name] = append(b.galleries[step.Name], all[len(all)-1])
+		}
+	}
+	return inBackground(func() bool {
+		parallel.Blocks(min(len(all), maxFigures/2), 1, func(i, _ int) { all[i].drawn() })
+		return true
+	})
+}
+
 // outputFigures adds the figures that show the outputs of a step.
 func (b *builder) outputFigures(rows frame.Rows) {
-	for _, shown := range b.casesToShow(rows) {
+	for _, figure := range b.galleries[rows[0].Step] {
 		if b.figures >= maxFigures {
 			return
 		}
-		s := &gallery{builder: b, rows: shown, differing: b.titleColumns(shown)}
-		drawn := s.draw()
+		drawn, s := figure.drawn(), figure.gallery
+		b.add(s.damaged...)
 		if drawn.Drawing == nil && s.unsaved != "" {
 			b.add(page.Text("For a figure here, remove save = false from the step " + s.unsaved + "."))
 			return
 		}
 		s.addFigure(rows, drawn, "output", "Output of ")
-		s = &gallery{builder: b, rows: shown, differing: s.differing}
-		s.addFigure(rows, s.drift(), "drift", "Shifts found by ")
+		s = &gallery{builder: b, rows: s.rows, differing: s.differing}
+		drawn = s.drift()
+		b.add(s.damaged...)
+		s.addFigure(rows, drawn, "drift", "Shifts found by ")
 	}
 }
 
@@ -61,7 +106,7 @@ func (s *gallery) addFigure(rows frame.Rows, drawn render.Figure, name, lead str
 		caption += " (" + label + ")"
 	}
 	part := Part{Name: s.name("plots", step, name), Drawing: drawn.Drawing}
-	s.figure(part, strings.TrimSpace(caption+". "+drawn.Key)+s.subsampled, s.links)
+	s.figure(part, strings.TrimSpace(caption+". "+keyOf(drawn)), s.links)
 }
 
 // sideBySide shows what each method makes of one input: that of the first dataset,
@@ -79,7 +124,8 @@ func (b *builder) sideBySide(c comparison) {
 	slices.Reverse(ranking)
 	s := &gallery{builder: b}
 	first := ranking[0].rows[0]
-	truth := s.subsample(s.linked(first, first.Against))
+	defer func() { b.add(s.damaged...) }()
+	truth := s.linked(first, first.Against)
 	if truth == nil {
 		return
 	}
@@ -92,7 +138,7 @@ func (b *builder) sideBySide(c comparison) {
 		}
 		row := same[0]
 		if a, slot := s.output(row, ""), slotOf(row, ""); a != nil && slot.Kind == algorithms.Samples {
-			images = append(images, *s.subsample(&render.Titled{Title: c.name(e) + ", " + score(row, c.metric), Array: a, Color: slot.IsColor()}))
+			images = append(images, render.Titled{Title: c.name(e) + ", " + score(row, c.metric), Source: a, Color: slot.IsColor()})
 		}
 	}
 	if drawn := render.Comparison(images); drawn.Drawing != nil && len(images) > 2 {
@@ -100,6 +146,6 @@ func (b *builder) sideBySide(c comparison) {
 		if label := first.Label(slices.Concat(c.pooled, c.conditions, []string{"seed"})...); label != "" {
 			caption += " (" + label + ")"
 		}
-		b.figure(Part{Name: b.name("plots", "methods"), Drawing: drawn.Drawing}, sentences(caption+".", drawn.Key+s.subsampled, c.chosen), s.links)
+		b.figure(Part{Name: b.name("plots", "methods"), Drawing: drawn.Drawing}, sentences(caption+".", keyOf(drawn), c.chosen), s.links)
 	}
 }

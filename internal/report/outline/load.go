@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -44,49 +43,54 @@ func fileName(label string) string {
 
 // arrayLabel names an output of a case by its step, its item and the settings that vary in its step.
 func (b *builder) arrayLabel(row *frame.Row, output string) string {
-	if b.stepAxes[row.Step] == nil {
-		b.stepAxes[row.Step] = append([]string{"step", "item"}, frame.Without(b.visibleColumns(b.Step(row.Step)), frame.Items...)...)
-	}
-	label := row.Label(b.stepAxes[row.Step]...)
+	label := row.Label(b.stepAxes[row.Step]()...)
 	if len(row.Outputs) > 1 {
 		label += ", " + output
 	}
 	return label
 }
 
-// output loads one of a case's arrays, the first if none is named; nil if that cannot be done.
-func (s *gallery) output(row *frame.Row, name string) *array.Array {
+// output opens one of a case's arrays, the first if none is named; nil if that cannot be done.
+func (s *gallery) output(row *frame.Row, name string) *render.Source {
 	if row == nil || len(row.Outputs) == 0 {
 		return nil
 	}
 	output := row.Outputs[slotOf(row, name).Name]
-	if output.Path == "" || output.Bytes() > largeBytes {
+	if output.Path == "" {
 		return nil
 	}
-	a, err := s.Folder.LoadArray(output)
-	if err != nil {
-		s.add(page.Text(output.Path + " is missing or damaged, so it is not drawn; run the spec again."))
+	a := s.arrays.open(output)
+	if a == nil {
+		s.damaged = append(s.damaged, page.Text(output.Path+" is missing or damaged, so it is not drawn; run the spec again."))
 		return nil
 	}
 	s.link(output.Path, s.arrayLabel(row, slotOf(row, name).Name))
 	return a
 }
 
+// list is output for an array that is needed whole, such as keypoints. It is nil above largeBytes.
+func (s *gallery) list(row *frame.Row, name string) *array.Array {
+	if a := s.output(row, name); a != nil && a.Bytes() <= largeBytes {
+		return a.Load()
+	}
+	return nil
+}
+
 func itemLabel(item *store.Item) string { return cmp.Or(item.Label, item.Name) }
 
 func (s *gallery) item(item *store.Item) *render.Titled {
-	if item == nil || !filepath.IsLocal(item.Path) {
+	if item == nil {
 		return nil
 	}
-	a, err := array.Load(s.Folder.Path(item.Path))
-	if err != nil || a.Len() == 0 {
+	a := s.arrays.open(store.Output{Layout: item.Layout, Path: item.Path})
+	if a == nil || a.Len() == 0 {
 		return nil // the folder keeps copies of only some items
 	}
 	s.link(item.Path, itemLabel(item))
-	return &render.Titled{Title: itemLabel(item), Array: a, Color: item.Signature().Arrays[0].IsColor()}
+	return &render.Titled{Title: itemLabel(item), Source: a, Color: item.Signature().Arrays[0].IsColor()}
 }
 
-// linked loads the signal, image or volume that a link of a case points at.
+// linked opens the signal, image or volume that a link of a case points at.
 func (s *gallery) linked(from *frame.Row, link *store.Link) *render.Titled {
 	row := s.Linked(from, link)
 	if row == nil {
@@ -104,7 +108,7 @@ func (s *gallery) linked(from *frame.Row, link *store.Link) *render.Titled {
 		return nil
 	}
 	if row.Step == from.Step {
-		return &render.Titled{Title: row.Variant, Array: a, Color: slot.IsColor()}
+		return &render.Titled{Title: row.Variant, Source: a, Color: slot.IsColor()}
 	}
-	return &render.Titled{Title: row.Step, Array: a, Color: slot.IsColor()}
+	return &render.Titled{Title: row.Step, Source: a, Color: slot.IsColor()}
 }

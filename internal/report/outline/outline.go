@@ -57,13 +57,25 @@ type builder struct {
 	// names has the file names that are taken, and shown the plotKey of each plot so far.
 	names, shown map[string]bool
 	figures      int
-	// stepAxes remembers the columns that name the cases of a step.
-	stepAxes map[string][]string
+	// stepAxes gives the columns that name the cases of a step.
+	stepAxes map[string]func() []string
+	arrays   *savedArrays
+	// galleries has the figures of each step's outputs.
+	galleries map[string][]outputFigure
 }
 
 // Build makes the outline of the report of a run.
-func Build(f *frame.Frame) *Outline {
-	b := &builder{Frame: f, names: map[string]bool{}, shown: map[string]bool{}, stepAxes: map[string][]string{}}
+func Build(f *frame.Frame, check Check) (*Outline, error) {
+	b := &builder{
+		Frame: f, names: map[string]bool{}, shown: map[string]bool{}, stepAxes: map[string]func() []string{},
+		arrays: newSavedArrays(f.Results, check), galleries: map[string][]outputFigure{},
+	}
+	for _, step := range f.Spec.Steps {
+		b.stepAxes[step.Name] = sync.OnceValue(func() []string {
+			return append([]string{"step", "item"}, frame.Without(b.visibleColumns(b.Step(step.Name)), frame.Items...)...)
+		})
+	}
+	waitForDrawing := b.startDrawing()
 	b.Title, b.Subtitle = cmp.Or(f.Spec.Title, f.Spec.Name), subtitle(f)
 	b.TimingsKey = tablesKey(f)
 	comparisons := comparisonsOf(f)
@@ -91,7 +103,8 @@ func Build(f *frame.Frame) *Outline {
 	}
 	b.Opening = append(b.Opening, Part{Block: found()})
 	b.explainIntervals()
-	return &b.Outline
+	waitForDrawing()
+	return &b.Outline, b.arrays.close()
 }
 
 // inBackground starts some work, and returns a function that waits for its result.

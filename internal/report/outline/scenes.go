@@ -64,7 +64,7 @@ func (b *builder) viewer(comparisons []comparison) {
 			others = append(others, scene)
 		}
 	}
-	if b.Viewer = viewer.New(b.Folder, append(ranked, others...), results > viewer.MostResults); !b.Viewer.IsEmpty() {
+	if b.Viewer = viewer.New(b.Folder, b.arrays.isIntact, append(ranked, others...), results > viewer.MostResults); !b.Viewer.IsEmpty() {
 		b.add(page.Heading("Viewer"), page.Viewer{Data: b.Viewer.Data})
 	}
 }

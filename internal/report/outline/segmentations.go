@@ -3,6 +3,7 @@ package outline
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/clexp/clexp/algorithms"
@@ -27,19 +28,16 @@ func (s *gallery) outlines() render.Figure {
 		if err != nil || len(shape) < 2 || min(shape[len(shape)-2], shape[len(shape)-1]) < 2 {
 			continue
 		}
-		size := array.Layout{Shape: shape}.Len()
-		first := func(a *array.Array) *array.Array {
-			if a == nil {
-				return nil
-			}
-			return &array.Array{Layout: array.Layout{DType: a.DType, Shape: shape}, Data: a.Flat(0, size).Data}
+		first := labels.Last(len(shape))
+		one := render.Segmentation{Titled: render.Titled{Title: s.title(row), Source: first}}
+		if image := s.segmented(row); image != nil && !render.IsMask(image) {
+			one.Image = image.Last(len(shape)) // a mask would show nothing that its labels do not
 		}
-		one := render.Segmentation{Titled: render.Titled{Title: s.title(row), Array: first(labels)}, Image: first(s.segmented(row))}
-		if truth != nil {
-			grade(&one, first(truth), *row.Declared().MatchIoU)
+		if truth != nil && first.Bytes() <= largeBytes {
+			grade(&one, truth.Last(len(shape)), *row.Declared().MatchIoU)
 		}
 		drawn = append(drawn, one)
-		isFirstOfMany, hasContext = isFirstOfMany || size < labels.Len(), hasContext || one.Image != nil || one.Truth != nil
+		isFirstOfMany, hasContext = isFirstOfMany || first.Len() < labels.Len(), hasContext || one.Image != nil || one.Truth != nil
 	}
 	if !hasContext {
 		return render.Figure{}
@@ -52,10 +50,22 @@ func (s *gallery) outlines() render.Figure {
 }
 
 // grade pairs the objects with the true ones, as the metrics do.
-func grade(s *render.Segmentation, truth *array.Array, matchIoU float64) {
-	pairs, err := overlap.Count(s.Array, truth, truth.Len())
-	if err != nil {
-		return // the metrics would have failed the case
+func grade(s *render.Segmentation, truth *render.Source, matchIoU float64) {
+	const together = 4 << 20 // elements
+	pixels := map[[2]uint64]int{}
+	for start := 0; start < truth.Len(); start += together {
+		end := min(start+together, truth.Len())
+		some, err := overlap.Count(s.Flat(start, end), truth.Flat(start, end), end-start)
+		if err != nil {
+			return // the metrics would have failed the case
+		}
+		for _, pair := range some {
+			pixels[[2]uint64{pair.Found, pair.True}] += pair.Pixels
+		}
+	}
+	var pairs []overlap.Pair
+	for _, labels := range slices.SortedFunc(maps.Keys(pixels), func(a, b [2]uint64) int { return slices.Compare(a[:], b[:]) }) {
+		pairs = append(pairs, overlap.Pair{Found: labels[0], True: labels[1], Pixels: pixels[labels]})
 	}
 	m := overlap.Match(pairs, matchIoU)
 	s.Truth = truth
@@ -65,8 +75,8 @@ func grade(s *render.Segmentation, truth *array.Array, matchIoU float64) {
 	s.Title += fmt.Sprintf(", %d found / %d false / %d missed", found, len(m.Found.Sizes)-found, len(m.True.Sizes)-found)
 }
 
-// trueLabels loads what the metrics paired a case's objects with, or gives nil.
-func (s *gallery) trueLabels(row *frame.Row) (truth *array.Array, slot algorithms.Slot) {
+// trueLabels opens what the metrics paired a case's objects with, or gives nil.
+func (s *gallery) trueLabels(row *frame.Row) (truth *render.Source, slot algorithms.Slot) {
 	if row.Declared().MatchIoU == nil {
 		return nil, slot
 	}
@@ -74,7 +84,7 @@ func (s *gallery) trueLabels(row *frame.Row) (truth *array.Array, slot algorithm
 		truth, slot = s.output(other, row.Against.Output), slotOf(other, row.Against.Output)
 	} else if item := s.LinkedItem(row.Against); item != nil {
 		if loaded := s.item(item); loaded != nil {
-			truth, slot = loaded.Array, item.Signature().Arrays[0]
+			truth, slot = loaded.Source, item.Signature().Arrays[0]
 		}
 	}
 	if truth == nil || !slices.Equal(truth.Shape, slotOf(row, "").Shape) {
@@ -83,9 +93,9 @@ func (s *gallery) trueLabels(row *frame.Row) (truth *array.Array, slot algorithm
 	return truth, slot
 }
 
-// segmented loads the image that labels were made from, or gives nil. That is the earliest one in the folder with its pixels in
+// segmented opens the image that labels were made from, or gives nil. That is the earliest one in the folder with its pixels in
 // the same places, but none from before a random step, which made the image that the method saw.
-func (s *gallery) segmented(row *frame.Row) *array.Array {
+func (s *gallery) segmented(row *frame.Row) *render.Source {
 	labels := slotOf(row, "")
 	fits := func(slot algorithms.Slot) bool {
 		return slot.Kind == algorithms.Samples && slot.DType != array.Bool && slices.Equal(slot.Shape, labels.Shape)
@@ -103,28 +113,12 @@ func (s *gallery) segmented(row *frame.Row) *array.Array {
 		isTruth := row.Declared().MatchIoU != nil && s.LinkedItem(row.Against) == r.Source
 		if r.Parent == nil && r.Source != nil && !isTruth && fits(r.Source.Signature().Arrays[0]) {
 			if item := s.item(r.Source); item != nil {
-				return unlessMask(item.Array)
+				return item.Source
 			}
 		}
 	}
 	if earliest == nil {
 		return nil
 	}
-	return unlessMask(s.output(earliest, earliestLink.Output))
-}
-
-// unlessMask gives nil for an array of at most two values, which would show nothing that its labels do not.
-func unlessMask(a *array.Array) *array.Array {
-	if a == nil {
-		return nil
-	}
-	seen := map[string]bool{}
-	for element := range slices.Chunk(a.Data, a.DType.Size()) {
-		if !seen[string(element)] {
-			if seen[string(element)] = true; len(seen) > 2 {
-				return a
-			}
-		}
-	}
-	return nil
+	return s.output(earliest, earliestLink.Output)
 }

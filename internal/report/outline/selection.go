@@ -9,11 +9,8 @@ import (
 	"github.com/clexp/clexp/internal/report/render"
 )
 
-// Outputs above smallBytes are shown only if there is no smaller one, and those above largeBytes never.
-const (
-	smallBytes = 16 << 20
-	largeBytes = 256 << 20
-)
+// Outputs above smallBytes are shown only if there is no smaller one.
+const smallBytes = 16 << 20
 
 func isSaved(row *frame.Row) bool { return savedBytes(row) >= 0 }
 
@@ -36,7 +33,7 @@ func savedBytes(row *frame.Row) int {
 // The cases of a figure share an input. Seeds, devices and variants would look alike, so only the first is shown.
 func (b *builder) casesToShow(rows frame.Rows) []frame.Rows {
 	const perFigure = 3
-	rows = rows.Filter(func(r *frame.Row) bool { return isSaved(r) && savedBytes(r) <= largeBytes })
+	rows = rows.Filter(isSaved)
 	if small := rows.Filter(func(r *frame.Row) bool { return savedBytes(r) <= smallBytes }); len(small) > 0 {
 		rows = small
 	} else if len(rows) > 0 {

@@ -168,7 +168,7 @@ func (b *builder) gallery(g store.Gallery) {
 			break
 		}
 	}
-	if drawn.Drawing == nil {
+	if b.add(s.damaged...); drawn.Drawing == nil {
 		b.add(page.Text(sentences(append([]string{fmt.Sprintf("The gallery %q is empty: no finished case that passes its filters has an array to draw.", g.Name)}, remarks...)...)))
 		return
 	}
@@ -183,7 +183,7 @@ func (b *builder) gallery(g store.Gallery) {
 	if label := s.rows[0].Label(fixed...); label != "" {
 		subject += " (" + label + ")"
 	}
-	caption := sentences(append([]string{page.Sentence(subject), drawn.Key + s.subsampled}, slices.Compact(remarks)...)...)
+	caption := sentences(append([]string{page.Sentence(subject), keyOf(drawn)}, slices.Compact(remarks)...)...)
 	b.figure(Part{Name: b.name("plots", g.Name), Drawing: drawn.Drawing}, caption, s.links)
 }
 
@@ -191,7 +191,7 @@ func (b *builder) gallery(g store.Gallery) {
 func (s *gallery) drawSet(g store.Gallery) render.Figure {
 	// The last step's kind decides, since earlier ones may only prepare its input.
 	last := slotOf(s.rows[len(s.rows)-1], "")
-	s.rows = s.rows.Filter(func(r *frame.Row) bool { return slotOf(r, "").Kind == last.Kind && savedBytes(r) <= largeBytes })
+	s.rows = s.rows.Filter(func(r *frame.Row) bool { return slotOf(r, "").Kind == last.Kind })
 	if len(s.rows) == 0 {
 		return render.Figure{}
 	}
@@ -209,7 +209,7 @@ func (s *gallery) drawSet(g store.Gallery) render.Figure {
 	var images []render.Titled
 	for _, row := range s.rows {
 		if a := s.output(row, ""); a != nil && a.Len() > 0 && a.Rank() >= 2 {
-			images = append(images, *s.subsample(&render.Titled{Title: s.title(row), Array: a, Color: slotOf(row, "").IsColor()}))
+			images = append(images, *s.cropped(&render.Titled{Title: s.title(row), Source: a, Color: slotOf(row, "").IsColor()}))
 		}
 	}
 	switch {
@@ -218,12 +218,9 @@ func (s *gallery) drawSet(g store.Gallery) render.Figure {
 	case truth == nil || truth.Rank() < 2:
 		return render.Details(nil, image.Rectangle{}, images)
 	case s.crop.Empty():
-		return render.Details(nil, image.Rectangle{}, slices.Insert(images, 0, *s.subsample(truth)))
+		return render.Details(nil, image.Rectangle{}, slices.Insert(images, 0, *truth))
 	}
-	detail, crop, width := s.subsample(truth), s.crop, truth.Shape[truth.Rank()-1]
-	detail.Title, s.crop = "detail", image.Rectangle{}
-	s.subsample(truth)
-	s.subsampled = "" // only the small overview has lost pixels
-	step := (width + truth.Shape[truth.Rank()-1] - 1) / truth.Shape[truth.Rank()-1]
-	return render.Details(truth, image.Rectangle{crop.Min.Div(step), crop.Max.Div(step)}, slices.Insert(images, 0, *detail))
+	detail := s.cropped(truth)
+	detail.Title = "detail"
+	return render.Details(truth, s.crop, slices.Insert(images, 0, *detail))
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clexp/clexp/array"
 	"github.com/clexp/clexp/internal/report/figure"
 )
 
@@ -33,10 +32,10 @@ func Comparison(images []Titled) Figure {
 
 // AreImages reports whether each array has two axes that can be drawn as an image.
 func AreImages(arrays []Titled) bool {
-	return !slices.ContainsFunc(arrays, func(a Titled) bool { return isSignal(a.Array) })
+	return !slices.ContainsFunc(arrays, func(a Titled) bool { return isSignal(a.Source) })
 }
 
-func firstView(a Titled) plane { return viewsOf(a.Shape, a.Color)[0].plane(a.Array, nil) }
+func firstView(a Titled) plane { return viewsOf(a.Shape, a.Color)[0].plane(a.Source, nil) }
 
 // Details shows images on the scale of the first, four to a row. A whole image, unless nil, comes before them
 // and has the frame drawn on it.
@@ -68,19 +67,4 @@ func Details(whole *Titled, frame image.Rectangle, images []Titled) Figure {
 	}
 	gallery[0].Tiles[0].Frame = frame
 	return Figure{gallery, key}
-}
-
-// Crop keeps a rectangle of an array's last two axes, as far as it lies inside. If none does, it keeps the nearest pixel.
-func Crop(a Titled, r image.Rectangle) *Titled {
-	height, width, size := a.Shape[a.Rank()-2], a.Shape[a.Rank()-1], a.DType.Size()
-	r.Min = image.Pt(min(r.Min.X, width-1), min(r.Min.Y, height-1))
-	r = r.Intersect(image.Rect(0, 0, width, height))
-	part := &array.Array{Layout: array.Layout{DType: a.DType, Shape: append(slices.Clone(a.Shape[:a.Rank()-2]), r.Dy(), r.Dx())}}
-	for plane := range a.Len() / (height * width) {
-		for y := r.Min.Y; y < r.Max.Y; y++ {
-			part.Data = append(part.Data, a.Data[((plane*height+y)*width+r.Min.X)*size:][:r.Dx()*size]...)
-		}
-	}
-	a.Array = part
-	return &a
 }

@@ -12,13 +12,13 @@ type Shifts struct {
 func Drift(tables []Shifts) Figure {
 	var panels []figure.Panel
 	for _, table := range tables {
-		panel, values := figure.Panel{Title: table.Title}, table.Float64s()
+		panel, values := figure.Panel{Title: table.Title}, table.Load().Float64s()
 		for column, heading := range table.Headings {
 			shifts := make([]float64, table.Shape[0])
 			for frame := range shifts {
 				shifts[frame] = values[frame*len(table.Headings)+column]
 			}
-			panel.Series = append(panel.Series, trace(heading, column, shifts, 0))
+			panel.Series = append(panel.Series, trace(heading, column, planeOf(len(shifts), shifts), 0))
 		}
 		panels = append(panels, panel)
 	}

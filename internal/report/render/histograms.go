@@ -19,10 +19,10 @@ func Histograms(quantities []string, populations []Population) Figure {
 	var grid figure.Grid
 	hasGaps := false
 	for i, quantity := range quantities {
-		var all plane
+		var all [][]float64
 		most := 0
 		for _, p := range populations {
-			all.channels, most = append(all.channels, p.Values[i]), max(most, len(p.Values[i]))
+			all, most = append(all, p.Values[i]), max(most, len(p.Values[i]))
 		}
 		low, width, bins := binsFor(all, min(max(int(math.Sqrt(float64(most))), 8), 40))
 		// A chart this narrow has no room for long numbers.
@@ -71,10 +71,14 @@ func Histograms(quantities []string, populations []Population) Figure {
 
 // binsFor spans the values with at most the wanted number of bins. Whole numbers get bins of a whole width, or some
 // bins would hold more of them than others.
-func binsFor(values plane, wanted int) (low, width float64, bins int) {
-	span := barFor("", nil, 0, values)
-	for _, channel := range values.channels {
-		if slices.ContainsFunc(channel, func(x float64) bool { return figure.Finite(x) && x != math.Trunc(x) }) {
+func binsFor(lists [][]float64, wanted int) (low, width float64, bins int) {
+	var planes []plane
+	for _, values := range lists {
+		planes = append(planes, planeOf(len(values), values))
+	}
+	span := barFor("", nil, 0, planes...)
+	for _, values := range lists {
+		if slices.ContainsFunc(values, func(x float64) bool { return figure.Finite(x) && x != math.Trunc(x) }) {
 			return span.Low, span.High/float64(wanted) - span.Low/float64(wanted), wanted
 		}
 	}

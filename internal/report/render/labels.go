@@ -20,9 +20,9 @@ func Labels(arrays []Titled) Figure {
 	var planes []plane
 	for _, a := range arrays {
 		p := front(a)
-		ranks := rankBySize(p.channels[0])
-		planes = append(planes, p.remade(p.width, p.height, func(labels []float64, x, y int) float64 {
-			if label := labels[y*p.width+x]; label != 0 {
+		ranks := rankBySize(p.overview())
+		planes = append(planes, p.mapped(func(label float64) float64 {
+			if label != 0 {
 				return float64(1 + ranks[label]%(len(regionColors)-1))
 			}
 			return 0
@@ -32,13 +32,17 @@ func Labels(arrays []Titled) Figure {
 	return Figure{figure.Gallery{withoutBar(regions)}, "Regions in colour on a white background; the largest is dark blue."}
 }
 
-func rankBySize(labels []float64) map[float64]int {
+func rankBySize(labels plane) map[float64]int {
 	sizes := map[float64]int{}
-	for _, label := range labels {
-		if label != 0 {
-			sizes[label]++
+	for _, row := range labels.rows(0) {
+		for start, end := 0, 1; start < len(row); end++ {
+			if end == len(row) || row[end] != row[start] {
+				sizes[row[start]] += end - start
+				start = end
+			}
 		}
 	}
+	delete(sizes, 0)
 	ranks := map[float64]int{}
 	for rank, label := range slices.SortedFunc(maps.Keys(sizes), func(a, b float64) int { return cmp.Or(sizes[b]-sizes[a], cmp.Compare(a, b)) }) {
 		ranks[label] = rank

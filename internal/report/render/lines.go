@@ -1,31 +1,39 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
-	"github.com/clexp/clexp/array"
 	"github.com/clexp/clexp/internal/report/figure"
 )
 
-// firstSignal is the first row of a batch of signals.
-func firstSignal(a *array.Array) []float64 {
-	length := a.Len()
-	if rank := a.Rank(); rank > 1 && a.Shape[rank-1] > 1 {
-		length = a.Shape[rank-1]
+// stretches is how many pieces a signal is drawn in.
+const stretches = 600
+
+// readOfEach is how many values are read from the start of each stretch of a signal.
+func readOfEach(signal plane) int {
+	return min(ceilDiv(signal.width, stretches), mostTouched/stretches/min(max(signal.pitch, 1), pageElements))
+}
+
+// stretchKey says so if only a part of each stretch of a signal is read.
+func stretchKey(signal plane) string {
+	if step := ceilDiv(signal.width, stretches); readOfEach(signal) < step {
+		return fmt.Sprintf("Of every %d values, the first %d are drawn.", step, readOfEach(signal))
 	}
-	return numbers(a.Flat(0, length))
+	return ""
 }
 
 // trace keeps the least and the greatest of each stretch of a long signal, so that no peak is lost.
-func trace(label string, hue int, values []float64, firstX int) figure.Series {
-	const stretches = 600
+func trace(label string, hue int, signal plane, firstX int) figure.Series {
 	series := figure.Series{Label: label, Style: figure.Style{Hue: hue}}
-	step := (len(values) + stretches - 1) / stretches
-	for start := 0; start < len(values); start += step {
-		stretch := slices.DeleteFunc(slices.Clone(values[start:min(start+step, len(values))]), func(y float64) bool { return !figure.Finite(y) })
-		if len(stretch) > 0 {
-			for _, y := range slices.Compact([]float64{slices.Min(stretch), slices.Max(stretch)}) {
+	values := make([]float64, readOfEach(signal))
+	for start := 0; start < signal.width; start += ceilDiv(signal.width, stretches) {
+		stretch := values[:min(len(values), signal.width-start)]
+		signal.read(stretch, 0, 0, start, 1)
+		if least, most := widened(math.Inf(1), math.Inf(-1), stretch); least <= most {
+			for _, y := range slices.Compact([]float64{least, most}) {
 				series.Points = append(series.Points, figure.Point{X: float64(firstX + start), Y: y, Low: y, High: y})
 			}
 		}
@@ -40,12 +48,9 @@ func lines(x, y string, panels ...figure.Panel) *figure.Chart {
 func signals(arrays []Titled) Figure {
 	var panel figure.Panel
 	for i, a := range arrays {
-		panel.Series = append(panel.Series, trace(a.Title, i, firstSignal(a.Array), 0))
+		panel.Series = append(panel.Series, trace(a.Title, i, firstSignal(a.Source, magnitude), 0))
 	}
-	if valueName(arrays[0]) != "" {
-		return Figure{Drawing: lines("sample", "magnitude", panel)}
-	}
-	return Figure{Drawing: lines("sample", "value", panel)}
+	return Figure{lines("sample", cmp.Or(valueName(arrays[0]), "value"), panel), stretchKey(firstSignal(arrays[0].Source, magnitude))}
 }
 
 // Draws shows a histogram of each array of random numbers.
@@ -54,7 +59,7 @@ func Draws(arrays []Titled) Figure {
 	var panels []figure.Panel
 	for i, a := range arrays {
 		values := a.Flat(0, min(most, a.Len())).Float64s()
-		span := barFor("", nil, 0, plane{channels: [][]float64{values}})
+		span := barFor("", nil, 0, planeOf(len(values), values))
 		width := (span.High - span.Low) / bins
 		var counts [bins]float64
 		for _, value := range values {

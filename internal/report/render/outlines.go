@@ -7,7 +7,6 @@ import (
 	"image/draw"
 	"slices"
 
-	"github.com/clexp/clexp/array"
 	"github.com/clexp/clexp/internal/report/figure"
 )
 
@@ -15,9 +14,9 @@ import (
 type Segmentation struct {
 	Titled
 	// Image is what was segmented, or nil.
-	Image *array.Array
+	Image *Source
 	// Truth is nil, or comes with the labels of each side that have a partner in the other.
-	Truth             *array.Array
+	Truth             *Source
 	IsRight, WasFound func(label float64) bool
 }
 
@@ -44,9 +43,13 @@ func Outlines(segmentations []Segmentation, crop image.Rectangle) Figure {
 		for row, v := range views {
 			whole := image.Rect(0, 0, s.Shape[v.across], s.Shape[v.down])
 			part := whole.Intersect(crop)
-			if v.down != s.Rank()-2 || part.Empty() {
-				corner := image.Pt(whole.Dx()-mostSide, whole.Dy()-mostSide).Div(2)
-				if part = whole.Intersect(image.Rect(0, 0, mostSide, mostSide).Add(corner)); part != whole && shown.Empty() {
+			if v.down != s.Rank()-2 || part.Empty() || part.Dx()*part.Dy() > mostPixels {
+				side := mostSide
+				if labels := v.plane(s.Source, nil); labels.pitch > 1 && labels.touched(labels.height, labels.width) > mostTouched {
+					side /= 2 // each element may cost a page
+				}
+				corner := image.Pt(whole.Dx()-side, whole.Dy()-side).Div(2)
+				if part = whole.Intersect(image.Rect(0, 0, side, side).Add(corner)); part != whole && shown.Empty() {
 					shown = part
 				}
 			}
@@ -74,9 +77,9 @@ func Outlines(segmentations []Segmentation, crop image.Rectangle) Figure {
 
 func (s Segmentation) tile(v view, part image.Rectangle) figure.Tile {
 	zoom := max(1, 640/max(part.Dx(), part.Dy()))
-	cut := func(a *array.Array) plane { return v.plane(a, nil).crop(part) }
-	labels := cut(s.Array)
-	ground := labels.remade(labels.width, labels.height, func(c []float64, x, y int) float64 { return min(c[y*labels.width+x], 1) })
+	cut := func(a *Source) plane { return v.plane(a, nil).crop(part).every(1, 1) }
+	labels := cut(s.Source)
+	ground := labels.mapped(func(label float64) float64 { return min(label, 1) })
 	bar := &figure.ColorBar{Colors: greys, High: 3}
 	if s.Image != nil {
 		ground = cut(s.Image)
@@ -104,12 +107,30 @@ func (s Segmentation) tile(v view, part image.Rectangle) figure.Tile {
 	return t
 }
 
+// IsMask reports whether the slices that are drawn of an image or a volume have at most two values.
+func IsMask(a *Source) bool {
+	var seen []float64
+	for _, v := range viewsOf(a.Shape, false) {
+		for _, row := range v.plane(a, nil).overview().rows(0) {
+			for _, value := range row {
+				if !slices.Contains(seen, value) {
+					if seen = append(seen, value); len(seen) > 2 {
+						return false
+					}
+				}
+			}
+		}
+	}
+	return true
+}
+
 // paintEdges colours the inner rim of each object that has a colour. The image is zoom times the size of the labels.
 func paintEdges(painted *image.RGBA, labels plane, zoom int, isDashed bool, colorOf func(label float64) color.Color) {
 	const rim, dash = 2, 5
 	last := painted.Rect.Max.Sub(image.Pt(1, 1))
+	values := labels.values(0)
 	at := func(x, y int) float64 {
-		return labels.channels[0][min(max(y, 0), last.Y)/zoom*labels.width+min(max(x, 0), last.X)/zoom]
+		return values[min(max(y, 0), last.Y)/zoom*labels.width+min(max(x, 0), last.X)/zoom]
 	}
 	for y := range painted.Rect.Dy() {
 		for x := range painted.Rect.Dx() {

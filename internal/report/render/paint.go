@@ -3,9 +3,9 @@ package render
 import (
 	"image"
 	"image/color"
-	"math"
 	"slices"
 
+	"github.com/clexp/clexp/internal/base/parallel"
 	"github.com/clexp/clexp/internal/report/figure"
 )
 
@@ -36,22 +36,19 @@ func ramp(stops ...uint32) color.Palette {
 // barFor spans the planes' values, less a share of outliers at each end.
 func barFor(label string, colors color.Palette, outliers float64, planes ...plane) *figure.ColorBar {
 	var sample []float64
-	least, most := math.Inf(1), math.Inf(-1)
-	for _, p := range planes {
-		for _, channel := range p.channels {
-			stride := len(channel)/4096 | 1
-			for i, value := range channel {
-				if figure.Finite(value) {
-					if least, most = min(least, value), max(most, value); i%stride == 0 {
-						sample = append(sample, value)
-					}
-				}
+	if outliers > 0 {
+		for _, p := range planes {
+			if p.channels > 0 {
+				sample = append(sample, p.sample()...)
 			}
 		}
 	}
 	slices.Sort(sample)
+	var least, most float64
 	if skip := int(outliers * float64(len(sample))); skip > 0 && sample[skip] < sample[len(sample)-1-skip] {
 		least, most = sample[skip], sample[len(sample)-1-skip]
+	} else {
+		least, most = span(planes...)
 	}
 	if least > most {
 		least, most = 0, 0
@@ -73,31 +70,55 @@ func signedBar(label string, outliers float64, planes ...plane) *figure.ColorBar
 	return bar
 }
 
-// tile paints a plane, no side of it longer than limit.
+// tile paints a plane, no side of it longer than limit. A small one is enlarged, so that viewers do not blur its pixels.
 func tile(title string, p plane, bar *figure.ColorBar, limit int, pool pooling) figure.Tile {
 	t := figure.Tile{Title: title, Width: p.width, Height: p.height}
-	p = p.resized(limit, pool)
-	level := func(value float64) uint8 {
-		if math.IsNaN(value) {
-			return levels
-		}
-		return uint8(min(max((value-bar.Low)/(bar.High-bar.Low), 0), 1)*(levels-1) + 0.5)
+	if pool != extreme {
+		p = p.overview()
+		t.IsThinned = p.width < t.Width || p.height < t.Height
 	}
-	bounds := image.Rect(0, 0, p.width, p.height)
-	if len(p.channels) == 1 {
+	zoom := max(1, limit/max(p.width, p.height))
+	p = p.shrunk(limit, pool)
+	bounds := image.Rect(0, 0, p.width*zoom, p.height*zoom)
+	if p.channels == 1 {
 		painted := image.NewPaletted(bounds, append(slices.Clone(bar.Colors), notNumber))
-		for i, value := range p.channels[0] {
-			painted.Pix[i] = level(value)
-		}
+		paintLevels(painted.Pix, 1, p, bar, zoom)
 		t.Image = painted
 		return t
 	}
 	painted := image.NewRGBA(bounds)
-	for i := range p.channels[0] {
-		copy(painted.Pix[4*i:], []uint8{level(p.channels[0][i]), level(p.channels[1][i]), level(p.channels[2][i]), 0xff})
+	for i := 3; i < len(painted.Pix); i += 4 {
+		painted.Pix[i] = 0xff
 	}
+	paintLevels(painted.Pix, 4, p, bar, zoom)
 	t.Image = painted
 	return t
+}
+
+// paintLevels gives each channel its byte of the pixels, which have a size in bytes. A value fills a square of zoom pixels a side.
+func paintLevels(pixels []uint8, size int, p plane, bar *figure.ColorBar, zoom int) {
+	stride := p.width * zoom * size
+	for c := range p.channels {
+		for y, values := range p.rows(c) {
+			row := pixels[y*zoom*stride:][:stride]
+			for x, value := range values {
+				level := uint8(levels)
+				if share := (value - bar.Low) / (bar.High - bar.Low); share >= 1 {
+					level = levels - 1
+				} else if share > 0 {
+					level = uint8(share*(levels-1) + 0.5)
+				} else if share <= 0 {
+					level = 0
+				}
+				for i := range zoom {
+					row[(x*zoom+i)*size+c] = level
+				}
+			}
+			for i := 1; i < zoom; i++ {
+				copy(pixels[(y*zoom+i)*stride:], row)
+			}
+		}
+	}
 }
 
 // tileLimit is the longest side, in pixels, of each tile in a row of that number of tiles.
@@ -106,14 +127,14 @@ func tileLimit(tiles int) int { return min(640, 1500/tiles) }
 // strip paints planes side by side on one scale. An empty plane leaves a gap.
 func strip(label string, titles []string, planes []plane, bar *figure.ColorBar, pool pooling) figure.Strip {
 	s := figure.Strip{Label: label, Tiles: make([]figure.Tile, len(planes))}
-	for i, p := range planes {
-		if p.channels != nil {
-			s.Tiles[i] = tile("", p, bar, tileLimit(len(planes)), pool)
+	parallel.Blocks(len(planes), 1, func(i, _ int) {
+		if planes[i].channels > 0 {
+			s.Tiles[i] = tile("", planes[i], bar, tileLimit(len(planes)), pool)
 			if titles != nil {
 				s.Tiles[i].Title = titles[i]
 			}
 		}
-	}
+	})
 	s.Tiles[len(planes)-1].Bar = bar
 	return s
 }

@@ -1,134 +1,187 @@
 package render
 
 import (
-	"fmt"
 	"image"
 	"math"
-	"math/cmplx"
+	"slices"
+	"sync"
 
-	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/internal/report/figure"
 )
 
-// plane is a grid of numbers, with one channel or with red, green and blue.
+// plane is a grid of numbers, with one channel or with red, green and blue. It may be of any size, since its
+// values are read when they are asked for.
 type plane struct {
-	width, height int
-	channels      [][]float64
+	width, height, channels int
+	// read fills values from row y of a channel, at column x and at each step after it.
+	read func(values []float64, channel, y, x, step int)
+	// pitch is how many elements apart the neighbours in a row lie in their file.
+	pitch int
+	// thinned, unless nil, has every few rows and columns of a plane that would be slow to read.
+	thinned func() plane
 }
 
-// view is a way to cut a plane from an array.
-type view struct {
-	name string
-	// at has an index for each axis; those of down and across are where the plane begins.
-	at           []int
-	down, across int
-	color        bool
+// planeOf has values that are in memory, row by row.
+func planeOf(width int, channels ...[]float64) plane {
+	return plane{width: width, height: len(channels[0]) / max(width, 1), channels: len(channels), read: func(values []float64, channel, y, x, step int) {
+		widen(values, channels[channel][y*width+x:], step)
+	}}
 }
 
-// viewsOf shows an image as it is, a few stacked images each in turn, and a volume by its middle
-// slices. Further leading axes stay at their first index.
-func viewsOf(shape []int, color bool) []view {
-	rank := len(shape)
-	front := func(name string, index int) view {
-		v := view{name: name, at: make([]int, rank), down: rank - 2, across: rank - 1}
-		if rank > 2 {
-			v.at[rank-3] = index
-		}
-		return v
-	}
-	switch {
-	case rank == 2 || shape[rank-3] == 1:
-		return []view{front("", 0)}
-	case color && shape[rank-3] == 3:
-		v := front("", 0)
-		v.color = true
-		return []view{v}
-	case shape[rank-3] <= 3:
-		var views []view
-		for i := range shape[rank-3] {
-			views = append(views, front(fmt.Sprint("plane ", i), i))
-		}
-		return views
-	}
-	var views []view
-	for i, free := range [][2]int{{2, 1}, {3, 1}, {3, 2}} {
-		axis := rank - 3 + i
-		v := view{name: fmt.Sprintf("middle of axis %d", axis), at: make([]int, rank), down: rank - free[0], across: rank - free[1]}
-		v.at[axis] = shape[axis] / 2
-		views = append(views, v)
-	}
-	return views
+// Limits on what is read of one plane.
+const (
+	mostPixels  = 2048 * 2048
+	thinnedSide = 1024
+	// mostTouched counts the elements that come from the disk, wanted or not. It is 256 MiB of float32.
+	mostTouched = 64 << 20
+	// pageElements is a page of float32. It is the same for every type, so that arrays of one shape are thinned alike.
+	pageElements = pageBytes / 4
+)
+
+// touched counts the elements that come from the disk when a number of rows and columns are read, from all over a plane.
+func (p plane) touched(rows, columns int) int {
+	return rows * min(p.width*p.pitch, columns*pageElements)
 }
 
-// cut copies a view's elements. Each axis is first rolled by its entry in roll, which may be nil.
-func (v view) cut(a *array.Array, roll []int) *array.Array {
-	shape := []int{1, a.Shape[v.down], a.Shape[v.across]}
-	if v.color {
-		shape[0] = 3
+// bounded gives a plane its thinned form, if it needs one.
+func (p plane) bounded() plane {
+	isSmall := p.width*p.height <= mostPixels && p.touched(p.height, p.width) <= mostTouched
+	if p.thinned = nil; isSmall && p.pitch <= 64 {
+		return p
 	}
-	size := a.DType.Size()
-	offset := func(axis, index int) int {
-		if roll != nil {
-			index = (index + roll[axis]) % a.Shape[axis]
+	dx, dy := 1, 1 // a small plane whose elements lie far apart is kept whole, so that it is read only once
+	for side := thinnedSide; !isSmall; side = side * 7 / 8 {
+		dx, dy = ceilDiv(p.width, side), ceilDiv(p.height, side)
+		isSmall = p.touched(ceilDiv(p.height, dy), ceilDiv(p.width, dx)) <= mostTouched
+	}
+	p.thinned = sync.OnceValue(func() plane { return p.every(dx, dy) })
+	return p
+}
+
+// overview is as much of a plane as is quick to read.
+func (p plane) overview() plane {
+	if p.thinned == nil {
+		return p
+	}
+	return p.thinned()
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+// every reads each few columns and rows into memory. It keeps several reads going, which a disk serves faster than one.
+func (p plane) every(dx, dy int) plane {
+	const readers = 16
+	width, height := ceilDiv(p.width, dx), ceilDiv(p.height, dy)
+	channels := make([][]float64, p.channels)
+	var reading sync.WaitGroup
+	for c := range channels {
+		channels[c] = make([]float64, width*height)
+		for reader := range readers {
+			reading.Go(func() {
+				for y := reader * height / readers; y < (reader+1)*height/readers; y++ {
+					p.read(channels[c][y*width:][:width], c, y*dy, 0, dx)
+				}
+			})
 		}
-		return index * size * array.Layout{Shape: a.Shape[axis+1:]}.Len()
 	}
-	origin := 0
-	for axis, index := range v.at {
-		if axis != v.down && axis != v.across {
-			origin += offset(axis, index)
-		}
-	}
-	columns := make([]int, shape[2])
-	for x := range columns {
-		columns[x] = offset(v.across, x)
-	}
-	data := make([]byte, 0, shape[0]*shape[1]*shape[2]*size)
-	for channel := range shape[0] {
-		for y := range shape[1] {
-			row := a.Data[origin+channel*shape[1]*shape[2]*size+offset(v.down, y):]
-			for _, column := range columns {
-				data = append(data, row[column:column+size]...)
+	reading.Wait()
+	return planeOf(width, channels...)
+}
+
+// rows yields each row of a channel with its index, in a slice that it uses again.
+func (p plane) rows(channel int) func(func(int, []float64) bool) {
+	return func(yield func(int, []float64) bool) {
+		row := make([]float64, p.width)
+		for y := range p.height {
+			if p.read(row, channel, y, 0, 1); !yield(y, row) {
+				return
 			}
 		}
 	}
-	return &array.Array{Layout: array.Layout{DType: a.DType, Shape: shape}, Data: data}
 }
 
-func (v view) plane(a *array.Array, roll []int) plane {
-	cut := v.cut(a, roll)
-	p := plane{width: cut.Shape[2], height: cut.Shape[1]}
-	values := numbers(cut)
-	for channel := range cut.Shape[0] {
-		p.channels = append(p.channels, values[channel*p.width*p.height:][:p.width*p.height])
+// values has all of a channel, row by row.
+func (p plane) values(channel int) []float64 {
+	values := make([]float64, p.width*p.height)
+	for y := range p.height {
+		p.read(values[y*p.width:][:p.width], channel, y, 0, 1)
+	}
+	return values
+}
+
+// mapped passes each value through a function.
+func (p plane) mapped(change func(float64) float64) plane {
+	read, thinned := p.read, p.thinned
+	p.read = func(values []float64, channel, y, x, step int) {
+		read(values, channel, y, x, step)
+		for i, value := range values {
+			values[i] = change(value)
+		}
+	}
+	if thinned != nil {
+		p.thinned = func() plane { return thinned().mapped(change) }
 	}
 	return p
 }
 
-// numbers gives real elements as they are, and the magnitudes of complex ones.
-func numbers(a *array.Array) []float64 {
-	if !a.DType.IsComplex() {
-		return a.Float64s()
+// combined lets a function change the values by those in the same places of another plane.
+func (p plane) combined(other plane, change func(values, others []float64)) plane {
+	read := p.read
+	p.read = func(values []float64, channel, y, x, step int) {
+		others := make([]float64, len(values))
+		read(values, channel, y, x, step)
+		other.read(others, channel, y, x, step)
+		change(values, others)
 	}
-	magnitudes := make([]float64, a.Len())
-	for i, z := range a.Complex128s() {
-		magnitudes[i] = cmplx.Abs(z)
-	}
-	return magnitudes
+	return p.bounded()
 }
 
-// remade builds a plane of another size, each value from the channel that it replaces.
-func (p plane) remade(width, height int, value func(channel []float64, x, y int) float64) plane {
-	made := plane{width: width, height: height}
-	for _, channel := range p.channels {
-		values := make([]float64, 0, width*height)
-		for y := range height {
-			for x := range width {
-				values = append(values, value(channel, x, y))
+// rolled begins each row at a column, and goes on from the row's start when it meets the end.
+func (p plane) rolled(by int) plane {
+	if read, width := p.read, p.width; by != 0 {
+		p.read = func(values []float64, channel, y, x, step int) {
+			x = (x + by) % width
+			before := min(len(values), ceilDiv(width-x, step))
+			if read(values[:before], channel, y, x, step); before < len(values) {
+				read(values[before:], channel, y, x+before*step-width, step)
 			}
 		}
-		made.channels = append(made.channels, values)
 	}
-	return made
+	return p.bounded()
+}
+
+func (p plane) channel(index int) plane {
+	read := p.read
+	p.channels, p.read = 1, func(values []float64, _, y, x, step int) { read(values, index, y, x, step) }
+	return p.bounded()
+}
+
+// largestChannel keeps the value of each pixel that is furthest from zero.
+func (p plane) largestChannel() plane {
+	largest := p.channel(0)
+	for c := 1; c < p.channels; c++ {
+		largest = largest.combined(p.channel(c), func(values, others []float64) {
+			for i, other := range others {
+				values[i] = further(values[i], other)
+			}
+		})
+	}
+	return largest
+}
+
+// further is the value that is further from zero, or NaN if either is.
+func further(a, b float64) float64 {
+	if math.Abs(b) > math.Abs(a) || math.IsNaN(b) {
+		return b
+	}
+	return a
+}
+
+func (p plane) crop(r image.Rectangle) plane {
+	read := p.read
+	p.width, p.height = r.Dx(), r.Dy()
+	p.read = func(values []float64, channel, y, x, step int) { read(values, channel, r.Min.Y+y, r.Min.X+x, step) }
+	return p.bounded()
 }
 
 // pooling says how a block of values becomes one.
@@ -140,81 +193,128 @@ const (
 	nearest
 )
 
-// resized shrinks a plane by whole factors until no side exceeds the limit, and enlarges a small one
-// so that viewers do not blur its pixels.
-func (p plane) resized(limit int, pool pooling) plane {
-	if zoom := limit / max(p.width, p.height); zoom > 1 {
-		return p.remade(p.width*zoom, p.height*zoom, func(c []float64, x, y int) float64 { return c[y/zoom*p.width+x/zoom] })
+// shrunk pools blocks of whole rows and columns until no side exceeds the limit.
+func (p plane) shrunk(limit int, pool pooling) plane {
+	if pool != extreme {
+		p = p.overview()
 	}
-	dx, dy := (p.width+limit-1)/limit, (p.height+limit-1)/limit
-	return p.remade((p.width+dx-1)/dx, (p.height+dy-1)/dy, func(c []float64, x, y int) float64 {
-		corner, dx, dy := y*dy*p.width+x*dx, min(dx, p.width-x*dx), min(dy, p.height-y*dy)
-		sum, peak := 0.0, 0.0
-		for row := range dy {
-			for _, value := range c[corner+row*p.width:][:dx] {
-				if sum += value; math.Abs(value) > math.Abs(peak) || math.IsNaN(value) {
-					peak = value
-				}
+	dx, dy := ceilDiv(p.width, limit), ceilDiv(p.height, limit)
+	if dx == 1 && dy == 1 {
+		return p
+	}
+	width, height := ceilDiv(p.width, dx), ceilDiv(p.height, dy)
+	row, columns := make([]float64, p.width), make([]float64, p.width)
+	channels := make([][]float64, p.channels)
+	for c := range channels {
+		channels[c] = make([]float64, width*height)
+		for y := range height {
+			pooled, rows := channels[c][y*width:][:width], min(dy, p.height-y*dy)
+			if pool == nearest {
+				p.read(pooled, c, y*dy, 0, dx)
+				continue
+			}
+			p.read(columns, c, y*dy, 0, 1)
+			for below := 1; below < rows; below++ {
+				p.read(row, c, y*dy+below, 0, 1)
+				pool.down(columns, row)
+			}
+			for x := range pooled {
+				pooled[x] = pool.across(columns[x*dx:min((x+1)*dx, p.width)], rows)
 			}
 		}
-		return [...]float64{mean: sum / float64(dx*dy), extreme: peak, nearest: c[corner]}[pool]
-	})
+	}
+	return planeOf(width, channels...)
+}
+
+// down adds a row to what has been pooled of each column.
+func (pool pooling) down(columns, row []float64) {
+	columns = columns[:len(row)]
+	if pool == extreme {
+		for x, value := range row {
+			columns[x] = further(columns[x], value)
+		}
+		return
+	}
+	for x, value := range row {
+		columns[x] += value
+	}
+}
+
+// across makes one value of the columns of a block.
+func (pool pooling) across(columns []float64, rows int) (pooled float64) {
+	if pool == extreme {
+		for _, value := range columns {
+			pooled = further(pooled, value)
+		}
+		return pooled
+	}
+	for _, value := range columns {
+		pooled += value
+	}
+	return pooled / float64(rows*len(columns))
 }
 
 // mostDetailed finds the square that has the most contrast. It lies on a grid, and inside the plane.
 func (p plane) mostDetailed(side int) image.Rectangle {
+	coarse := p.shrunk(min(ceilDiv(max(p.width, p.height), 4), thinnedSide/2), mean)
+	values := coarse.values(0)
+	columns, rows := max(2, side*coarse.width/p.width), max(2, side*coarse.height/p.height)
 	var best image.Rectangle
 	most := -1.0
 	for top := 0; top+side <= p.height; top += max(side/2, p.height/16) {
 		for left := 0; left+side <= p.width; left += max(side/2, p.width/16) {
-			square := image.Rect(left, top, left+side, top+side)
-			coarse, edges := p.crop(square).resized(side/4, mean), 0.0
-			for i, values := coarse.width+1, coarse.channels[0]; i < len(values); i++ {
-				edges += math.Abs(values[i]-values[i-1]) + math.Abs(values[i]-values[i-coarse.width])
+			x0, y0, edges := left*coarse.width/p.width, top*coarse.height/p.height, 0.0
+			for y := y0 + 1; y < min(y0+rows, coarse.height); y++ {
+				for x := x0 + 1; x < min(x0+columns, coarse.width); x++ {
+					i := y*coarse.width + x
+					edges += math.Abs(values[i]-values[i-1]) + math.Abs(values[i]-values[i-coarse.width])
+				}
 			}
 			if edges > most || best.Empty() {
-				best, most = square, edges
+				best, most = image.Rect(left, top, left+side, top+side), edges
 			}
 		}
 	}
 	return best
 }
 
-func (p plane) crop(r image.Rectangle) plane {
-	return p.remade(r.Dx(), r.Dy(), func(c []float64, x, y int) float64 { return c[(r.Min.Y+y)*p.width+r.Min.X+x] })
-}
-
-// minus gives the differences of real elements, and their magnitudes if either array is complex.
-func minus(a, b *array.Array) []float64 {
-	differences := make([]float64, a.Len())
-	isComplex, others := a.DType.IsComplex() || b.DType.IsComplex(), b.Complex128s()
-	for i, z := range a.Complex128s() {
-		if differences[i] = real(z - others[i]); isComplex {
-			differences[i] = cmplx.Abs(z - others[i])
+// sample has some thousands of each channel's finite values, or all of a small plane's.
+func (p plane) sample() (values []float64) {
+	p = p.overview()
+	// Odd steps, and a start that moves from row to row, keep clear of most patterns.
+	dy := p.height/128 | 1
+	dx := p.width*ceilDiv(p.height, dy)/4096 | 1
+	row := make([]float64, ceilDiv(p.width, dx))
+	for c := range p.channels {
+		for y := 0; y < p.height; y += dy {
+			x := y / dy * 5 % min(dx, p.width)
+			some := row[:ceilDiv(p.width-x, dx)]
+			p.read(some, c, y, x, dx)
+			values = append(values, some...)
 		}
 	}
-	return differences
+	return slices.DeleteFunc(values, func(value float64) bool { return !figure.Finite(value) })
 }
 
-// difference has one channel, with the largest of each pixel's differences.
-func (v view) difference(a, b *array.Array) plane {
-	p := plane{width: a.Shape[v.across], height: a.Shape[v.down]}
-	largest := make([]float64, p.width*p.height)
-	for i, d := range minus(v.cut(a, nil), v.cut(b, nil)) {
-		if at := &largest[i%len(largest)]; math.Abs(d) > math.Abs(*at) || math.IsNaN(d) {
-			*at = d
+// span is the least and the greatest finite value of the planes' overviews. If there is none, the least is the greater.
+func span(planes ...plane) (least, most float64) {
+	least, most = math.Inf(1), math.Inf(-1)
+	for _, p := range planes {
+		for c := range p.channels {
+			for _, row := range p.overview().rows(c) {
+				least, most = widened(least, most, row)
+			}
 		}
 	}
-	p.channels = [][]float64{largest}
-	return p
+	return least, most
 }
 
-// front is the first plane of an array of any rank.
-func front(a Titled) plane {
-	if a.Rank() < 2 {
-		return plane{a.Len(), 1, [][]float64{numbers(a.Array)}}
+// widened stretches a range to hold the finite values.
+func widened(least, most float64, values []float64) (float64, float64) {
+	for _, value := range values {
+		if (value < least || value > most) && figure.Finite(value) {
+			least, most = min(least, value), max(most, value)
+		}
 	}
-	v := viewsOf(a.Shape, a.Color)[0]
-	clear(v.at)
-	return v.plane(a.Array, nil)
+	return least, most
 }

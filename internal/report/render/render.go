@@ -12,7 +12,7 @@ import (
 // Titled is an array with at least one element, and the words that stand above its image.
 type Titled struct {
 	Title string
-	*array.Array
+	*Source
 	// Color says that a third axis from the end, if its length is 3, holds red, green and blue.
 	Color bool
 }
@@ -23,12 +23,20 @@ type Figure struct {
 	Key     string
 }
 
+// IsThinned reports whether an image in the figure is made from only every few rows and columns.
+func (f Figure) IsThinned() bool {
+	gallery, _ := f.Drawing.(figure.Gallery)
+	return slices.ContainsFunc(gallery, func(s figure.Strip) bool {
+		return slices.ContainsFunc(s.Tiles, func(t figure.Tile) bool { return t.IsThinned })
+	})
+}
+
 const (
 	detailSide = 96
 	outliers   = 0.002
 )
 
-func isSignal(a *array.Array) bool {
+func isSignal(a *Source) bool {
 	return a.Rank() < 2 || a.Shape[a.Rank()-2] == 1 || a.Shape[a.Rank()-1] == 1
 }
 
@@ -45,12 +53,12 @@ func titles(arrays []Titled) []string {
 func Samples(context, outputs []Titled, base *Titled) Figure {
 	model := outputs[0]
 	unlike := func(a Titled) bool {
-		return a.Rank() != model.Rank() || isSignal(a.Array) != isSignal(model.Array) ||
-			!isSignal(a.Array) && len(viewsOf(a.Shape, a.Color)) != len(viewsOf(model.Shape, model.Color))
+		return a.Rank() != model.Rank() || isSignal(a.Source) != isSignal(model.Source) ||
+			!isSignal(a.Source) && len(viewsOf(a.Shape, a.Color)) != len(viewsOf(model.Shape, model.Color))
 	}
 	context, outputs = slices.DeleteFunc(slices.Clone(context), unlike), slices.DeleteFunc(slices.Clone(outputs), unlike)
 	all := slices.Concat(context, outputs)
-	if isSignal(model.Array) {
+	if isSignal(model.Source) {
 		return signals(all)
 	}
 	rows := cutAll(all, nil)
@@ -80,7 +88,7 @@ func Samples(context, outputs []Titled, base *Titled) Figure {
 	differences, compared := make([]plane, len(all)), false
 	for i, output := range outputs {
 		if slices.Equal(base.Shape, output.Shape) {
-			differences[len(context)+i], compared = viewsOf(output.Shape, output.Color)[0].difference(output.Array, base.Array), true
+			differences[len(context)+i], compared = viewsOf(output.Shape, output.Color)[0].difference(output.Source, base.Source), true
 		}
 	}
 	switch signed := signedBar("", outliers, differences...); {
@@ -111,11 +119,12 @@ func details(planes []plane, square image.Rectangle, bar *figure.ColorBar) figur
 // those places are.
 func Difference(first, second Titled) Figure {
 	both := []Titled{first, second}
-	if isSignal(first.Array) {
-		return signals(append(both, Titled{Title: "difference", Array: array.Of(minus(second.Array, first.Array), first.Shape...)}))
+	if isSignal(first.Source) {
+		difference := minus(second.Source, first.Source, firstSignal).values(0)
+		return signals(append(both, Titled{Title: "difference", Source: InMemory(array.Of(difference))}))
 	}
 	view, planes := viewsOf(first.Shape, first.Color)[0], cutAll(both, nil)[0]
-	difference := []plane{view.difference(second.Array, first.Array)}
+	difference := []plane{view.difference(second.Source, first.Source)}
 	return Figure{Drawing: figure.Gallery{beside(
 		strip(view.name, titles(both), planes, barFor(valueName(first), greys, outliers, planes...), mean),
 		strip("", []string{"difference"}, difference, signedBar("", 0, difference...), extreme),
@@ -139,7 +148,7 @@ func cutAll(arrays []Titled, rolls [][]int) [][]plane {
 		}
 		views := viewsOf(a.Shape, a.Color)
 		for row := range rows {
-			rows[row] = append(rows[row], views[min(row, len(views)-1)].plane(a.Array, roll))
+			rows[row] = append(rows[row], views[min(row, len(views)-1)].plane(a.Source, roll))
 		}
 	}
 	return rows

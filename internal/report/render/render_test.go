@@ -20,14 +20,12 @@ func filled(title string, value func(i int) float64, shape ...int) Titled {
 	for i := range values {
 		values[i] = value(i)
 	}
-	return Titled{Title: title, Array: array.Of(values, shape...)}
+	return Titled{Title: title, Source: InMemory(array.Of(values, shape...))}
 }
 
 // spike is 1 at one index.
 func spike(at int, shape ...int) Titled {
-	a := filled("spike", func(int) float64 { return 0 }, shape...)
-	array.Values[float64](a.Array)[at] = 1
-	return a
+	return filled("spike", func(i int) float64 { return map[bool]float64{true: 1}[i == at] }, shape...)
 }
 
 // colorAt reads a tile at a column and row of its array.

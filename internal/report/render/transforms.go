@@ -14,22 +14,12 @@ type Spectrum struct {
 	TwoSided []int
 }
 
-// decibels converts magnitudes in place, down to a floor below the peak of them all.
-func decibels(channels ...[]float64) {
+// decibels converts magnitudes, down to a floor below the peak of some planes.
+func decibels(planes ...plane) func(float64) float64 {
 	const depth = 1e-8
-	floor := math.SmallestNonzeroFloat64
-	for _, values := range channels {
-		for _, value := range values {
-			if figure.Finite(value) {
-				floor = max(floor, depth*value)
-			}
-		}
-	}
-	for _, values := range channels {
-		for i, value := range values {
-			values[i] = 20 * math.Log10(max(math.Abs(value), floor))
-		}
-	}
+	_, peak := span(planes...)
+	floor := max(math.SmallestNonzeroFloat64, depth*peak)
+	return func(value float64) float64 { return 20 * math.Log10(max(math.Abs(value), floor)) }
 }
 
 // Spectra shows magnitudes on a log scale, with frequency zero in the middle.
@@ -41,28 +31,31 @@ func Spectra(spectra []Spectrum) Figure {
 		for _, axis := range s.TwoSided {
 			roll[axis] = (s.Shape[axis] + 1) / 2
 		}
-		if s.Rank() == spectra[0].Rank() && isSignal(s.Array) == isSignal(spectra[0].Array) {
+		if s.Rank() == spectra[0].Rank() && isSignal(s.Source) == isSignal(spectra[0].Source) {
 			arrays, rolls = append(arrays, s.Titled), append(rolls, roll)
 		}
 	}
-	if isSignal(arrays[0].Array) {
+	if isSignal(arrays[0].Source) {
 		var panel figure.Panel
 		for i, a := range arrays {
-			values, roll := firstSignal(a.Array), rolls[i][a.Rank()-1]
-			decibels(values)
-			panel.Series = append(panel.Series, trace(a.Title, i, slices.Concat(values[roll:], values[:roll]), (roll-len(values))%len(values)))
+			roll := rolls[i][a.Rank()-1]
+			signal := firstSignal(a.Source, magnitude).rolled(roll)
+			panel.Series = append(panel.Series, trace(a.Title, i, signal.mapped(decibels(signal)), (roll-signal.width)%signal.width))
 		}
-		return Figure{Drawing: lines("frequency (bins)", "magnitude (dB)", panel)}
+		return Figure{lines("frequency (bins)", "magnitude (dB)", panel), stretchKey(firstSignal(arrays[0].Source, magnitude))}
 	}
 	rows := cutAll(arrays, rolls)
-	var channels [][]float64
 	for _, row := range rows {
 		for i := range row {
-			row[i].channels = row[i].channels[:1]
-			channels = append(channels, row[i].channels[0])
+			row[i] = row[i].channel(0)
 		}
 	}
-	decibels(channels...)
+	convert := decibels(slices.Concat(rows...)...)
+	for _, row := range rows {
+		for i := range row {
+			row[i] = row[i].mapped(convert)
+		}
+	}
 	bar := barFor("magnitude (dB)", viridis, outliers, slices.Concat(rows...)...)
 	gallery := stack(viewsOf(arrays[0].Shape, arrays[0].Color), titles(arrays), rows, bar, mean)
 	return Figure{gallery, "Log magnitude, with frequency zero in the middle of each two-sided axis."}
@@ -73,7 +66,7 @@ func Subbands(levels []Titled, rank int) Figure {
 	if rank == 1 {
 		var panels []figure.Panel
 		for i, level := range levels {
-			panels = append(panels, figure.Panel{Title: level.Title, Series: []figure.Series{trace("", i, firstSignal(level.Array), 0)}})
+			panels = append(panels, figure.Panel{Title: level.Title, Series: []figure.Series{trace("", i, firstSignal(level.Source, magnitude), 0)}})
 		}
 		return Figure{lines("coefficient", "magnitude", panels...), "The coefficients of each level."}
 	}
@@ -93,7 +86,7 @@ func Subbands(levels []Titled, rank int) Figure {
 			if v.at[last] = band; rank == 3 {
 				v.at[last-3] = level.Shape[last-3] / 2
 			}
-			planes[band] = v.plane(level.Array, nil)
+			planes[band] = v.plane(level.Source, nil)
 		}
 		gallery = append(gallery, strip(level.Title, names, planes, barFor("magnitude", viridis, 0.005, planes...), mean))
 		names = nil

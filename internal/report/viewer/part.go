@@ -1,9 +1,6 @@
 package viewer
 
 import (
-	"bytes"
-	"crypto/sha256"
-	"fmt"
 	"io"
 	"math"
 	"os"
@@ -86,40 +83,35 @@ func (v *Viewer) windows(room int) map[*entry]window {
 	return windows
 }
 
-// read gives an array's file, or nil if that is not what was recorded.
-func (v *Viewer) read(e *entry) []byte {
-	file, err := os.ReadFile(v.folder.Path(e.Path))
-	if err != nil || int64(len(file)) != e.Bytes || e.output.SHA256 != "" && fmt.Sprintf("%x", sha256.Sum256(file)) != e.output.SHA256 {
+// open gives nil if the file is missing, or is not what was recorded.
+func (v *Viewer) open(e *entry) *os.File {
+	const mostHashed = 16 << 20 // the page holds parts of many arrays, and more would take too long
+	if (e.Script != "" || e.output.Bytes() <= mostHashed) && !v.isIntact(e.output) {
 		return nil
 	}
+	file, _ := os.Open(v.folder.Path(e.Path))
 	return file
 }
 
-// cut is nil if the file cannot be read. Of a large file it reads only the window, and so cannot check the hash.
+// cut is nil if the file cannot be read.
 func (v *Viewer) cut(e *entry, w window) *part {
-	const largeBytes = 16 << 20
-	var source io.ReaderAt
-	if all := e.whole(); w == all || e.Bytes <= largeBytes {
-		file := v.read(e)
-		if file == nil {
-			return nil
-		} else if w == all {
-			return &part{w, file}
-		}
-		source = bytes.NewReader(file)
-	} else {
-		file, err := os.Open(v.folder.Path(e.Path))
-		if err != nil {
-			return nil
-		}
-		defer file.Close()
-		source = file
+	file := v.open(e)
+	if file == nil {
+		return nil
 	}
+	defer file.Close()
 	all, size := e.whole(), e.output.DType.Size()
+	if w == all {
+		data := make([]byte, e.Bytes)
+		if _, err := io.ReadFull(file, data); err != nil {
+			return nil
+		}
+		return &part{w, data}
+	}
 	header, data := e.Bytes-int64(e.output.Bytes()), make([]byte, w.Slices*e.channels()*w.Height*w.Width*size)
 	for i := range w.Slices * e.channels() * w.Height {
 		plane, y := w.Slice*e.channels()+i/w.Height, w.Top+i%w.Height
-		if _, err := source.ReadAt(data[i*w.Width*size:][:w.Width*size], header+int64(((plane*all.Height+y)*all.Width+w.Left)*size)); err != nil {
+		if _, err := file.ReadAt(data[i*w.Width*size:][:w.Width*size], header+int64(((plane*all.Height+y)*all.Width+w.Left)*size)); err != nil {
 			return nil
 		}
 	}

@@ -4,6 +4,7 @@
 package viewer
 
 import (
+	"bufio"
 	"encoding/base64"
 	"encoding/json"
 	"io"
@@ -58,6 +59,8 @@ type Viewer struct {
 	IsCut bool `json:"isCut"`
 
 	folder store.Folder
+	// isIntact is false for an array that is known not to be what was recorded.
+	isIntact func(store.Output) bool
 }
 
 type scene struct {
@@ -91,8 +94,8 @@ type entry struct {
 }
 
 // New lists the results whose files are there. Earlier scenes get room before later ones.
-func New(folder store.Folder, scenes []Scene, isCut bool) *Viewer {
-	v := &Viewer{folder: folder, IsCut: isCut}
+func New(folder store.Folder, isIntact func(store.Output) bool, scenes []Scene, isCut bool) *Viewer {
+	v := &Viewer{folder: folder, isIntact: isIntact, IsCut: isCut}
 	indices := map[string]int{}
 	for _, given := range scenes {
 		made := scene{Item: given.Item, Condition: given.Condition}
@@ -170,18 +173,27 @@ func (v *Viewer) listBytes() int {
 func (v *Viewer) Scripts() iter.Seq2[string, func(io.Writer) error] {
 	return func(yield func(string, func(io.Writer) error) bool) {
 		for _, e := range v.Arrays {
-			write := func(w io.Writer) error {
-				const opening = `document.currentScript.npy = "`
-				file := v.read(e)
-				script := append(make([]byte, 0, len(opening)+base64.StdEncoding.EncodedLen(len(file))+3), opening...)
-				_, err := w.Write(append(base64.StdEncoding.AppendEncode(script, file), "\";\n"...))
-				return err
-			}
+			write := func(w io.Writer) error { return v.writeScript(w, e) }
 			if e.Script != "" && !yield(e.Script, write) {
 				return
 			}
 		}
 	}
+}
+
+func (v *Viewer) writeScript(w io.Writer, e *entry) error {
+	script := bufio.NewWriterSize(w, 64<<10) // it keeps its first error for Flush
+	_, _ = script.WriteString(`document.currentScript.npy = "`)
+	if file := v.open(e); file != nil {
+		defer file.Close()
+		encoder := base64.NewEncoder(base64.StdEncoding, script)
+		if _, err := io.Copy(encoder, file); err != nil {
+			return err
+		}
+		_ = encoder.Close()
+	}
+	_, _ = script.WriteString("\";\n")
+	return script.Flush()
 }
 
 // Data gives the viewer as JSON, with as much of the arrays as fits in room bytes.

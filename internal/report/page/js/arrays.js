@@ -55,8 +55,14 @@ function isWholeInPage(entry) {
 }
 
 /** @param {Entry} entry */
+export function isTooLarge(entry) {
+  return entry.bytes > 2 ** 30 + 4096; // a browser holds the file and a copy of its elements
+}
+
+/** @param {Entry} entry */
 export function hasWhole(entry) {
-  return isWholeInPage(entry) || opened.get(entry.path)?.size === entry.bytes || (isInFolder && entry.script !== undefined);
+  const isOpened = opened.get(entry.path)?.size === entry.bytes && !isTooLarge(entry);
+  return isWholeInPage(entry) || isOpened || (isInFolder && entry.script !== undefined);
 }
 
 /** @param {Entry} entry */

@@ -1,5 +1,5 @@
 // The viewer's controls: which two results are shown, how, and which part of them.
-import { difference, hasAny, hasWhole, isInFolder, load, openFolder, wholeBox } from "./arrays.js";
+import { difference, hasAny, hasWhole, isInFolder, isTooLarge, load, openFolder, wholeBox } from "./arrays.js";
 import { all, make, one } from "./dom.js";
 import { draw, exactText, numberText, paint, scaleOf, valuesAt, zoomForValues } from "./paint.js";
 
@@ -109,18 +109,20 @@ function prepare(isNewShape) {
 function describeLimits() {
   const { arrays, isCut } = catalogue;
   const [offered, whole] = [arrays.filter(hasAny).length, arrays.filter(hasWhole).length];
+  const fitting = arrays.filter((entry) => !isTooLarge(entry)).length;
   const sentences = [];
   if (pair.length === 0) sentences.push("These results cannot be read; make the report again.");
   if (!isInFolder) sentences.push(`This page is away from its results folder, and offers what fits in it: ${offered} of ${arrays.length} results.`);
-  else if (whole < arrays.length) sentences.push(`${whole} of ${arrays.length} results can be seen whole. For the rest, open this results folder below; nothing is sent anywhere.`);
+  else if (whole < fitting) sentences.push(`${whole} of ${arrays.length} results can be seen whole. For the rest, open this results folder below; nothing is sent anywhere.`);
   const part = pair.find((array) => !array.file);
   if (part) {
     const { slices, height, width } = wholeBox(part.entry);
     sentences.push(`Shown are the middle ${part.height}×${part.width} of ${height}×${width} pixels${part.slices < slices ? `, in ${part.slices} of ${slices} slices` : ""}.`);
   }
+  if (fitting < arrays.length) sentences.push("A result of more than 1 GiB is never shown whole.");
   if (isCut) sentences.push("The study has further results, which are not listed.");
   write(".limits", sentences.join(" "));
-  one(root, ".picker", HTMLElement).hidden = whole === arrays.length;
+  one(root, ".picker", HTMLElement).hidden = whole === fitting;
 }
 
 /** @param {import("./paint.js").Scale} scale */
