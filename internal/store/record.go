@@ -3,6 +3,7 @@ package store
 import (
 	"encoding/json"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -104,6 +105,12 @@ type Timing struct {
 	Operations int64 `json:"operations"`
 	// Tuning identifies what `exp tune` had found for the variant, and is empty if nothing.
 	Tuning string `json:"tuning,omitempty"`
+}
+
+// Median is the middle of some times, or the mean of the two in the middle.
+func Median(times []float64) float64 {
+	sorted := slices.Sorted(slices.Values(times))
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }
 
 // HostDevice names the device that runs only reference variants.

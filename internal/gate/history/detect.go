@@ -3,6 +3,8 @@ package history
 import (
 	"math"
 	"slices"
+
+	"github.com/clexp/clexp/internal/store"
 )
 
 // A gap is what lies between two neighbouring runs.
@@ -21,10 +23,14 @@ const (
 	// leastNoise keeps a very steady series from making every wobble a step.
 	leastNoise = 0.01
 	// A run costs its squared distance from its level in units of the noise, but no more than a
-	// bound. Disturbances slow a run, so a fast one is stronger evidence.
-	slowBound, fastBound = 7, 11
+	// bound. Disturbances slow a run, so a fast one is stronger evidence. Small ones are the more
+	// common, so the bound of a slow run rises by slowSlope for each doubling, though only for the first.
+	slowBound, slowSlope, fastBound = 3.5, 3.5, 11
 	// basePenalty is the cost of a step, before the allowance for the number of places to look.
 	basePenalty = 10
+	// A machine is unsteady near a step if, within swingReach runs of it, the median copy rate of swingRuns runs
+	// in a row varies by a factor above leastSwing. The step's logarithm must then be swingMargin times the factor's.
+	swingReach, swingRuns, leastSwing, swingMargin = 40, 5, 1.4, 1.5
 )
 
 // detector fits levels to the logarithms of times, by penalised least squares with the bounded loss of
@@ -33,6 +39,8 @@ type detector struct {
 	values []float64
 	// gaps has, for each value, what lies before it.
 	gaps []gap
+	// copyRates has the device's copy rate for each value, or 0. No commit changes it, so it shows the machine's state.
+	copyRates []float64
 	// threshold is the least step worth reporting, and series the number that are searched in all.
 	threshold float64
 	series    int
@@ -46,8 +54,13 @@ type detector struct {
 type step struct {
 	at, first, last int
 	before, after   float64
-	confirmed       bool
+	// brief is whether one side has too few runs.
+	brief bool
+	// swing is the factor by which the machine's own speed varied nearby, if that could explain the step; else 0.
+	swing float64
 }
+
+func (s step) confirmed() bool { return !s.brief && s.swing == 0 }
 
 type fit struct {
 	levels []float64
@@ -56,12 +69,8 @@ type fit struct {
 	resolution float64
 }
 
-func median(values []float64) float64 {
-	sorted := slices.Sorted(slices.Values(values))
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
-}
-
 // noiseOf estimates the standard deviation from the differences of near neighbours, few of which span a step.
+// It goes by their lowest third, since more than half of the pairs may hold a disturbed run.
 func noiseOf(values []float64, series int) float64 {
 	var differences []float64
 	for lag := 1; lag <= min(3, max(1, len(values)/8)); lag++ {
@@ -73,15 +82,15 @@ func noiseOf(values []float64, series int) float64 {
 		return leastNoise
 	}
 	slices.Sort(differences)
-	const medianOfNormal = 0.6745 * math.Sqrt2
+	const thirdOfNormal = 0.4307 * math.Sqrt2
 	// A short series gives a rough estimate, and among many series one would be too low and raise a false alarm.
-	return max(leastNoise, differences[(len(differences)-1)/2]/medianOfNormal) * (1 + (3+2*math.Log(float64(series)))/float64(len(values)))
+	return max(leastNoise, differences[(len(differences)-1)/3]/thirdOfNormal) * (1 + (3+2*math.Log(float64(series)))/float64(len(values)))
 }
 
 func (d *detector) loss(value, level float64) float64 {
 	z := (value - level) / d.noise
 	if z > 0 {
-		return min(z*z, slowBound)
+		return min(z*z, slowBound+slowSlope*min((value-level)/math.Ln2, 1))
 	}
 	return min(z*z, fastBound)
 }
@@ -140,7 +149,7 @@ func (d *detector) fit() (f fit) {
 	d.noise = noiseOf(d.values, d.series)
 	f.resolution = d.noise * math.Sqrt(4*d.setPenalties()/float64(n))
 	edges := append(d.withClearJumps(d.partition()), n)
-	level := func(i int) float64 { return median(d.values[edges[i]:edges[i+1]]) }
+	level := func(i int) float64 { return store.Median(d.values[edges[i]:edges[i+1]]) }
 	for {
 		closest, least := 0, d.threshold
 		for i := 1; i < len(edges)-1; i++ {
@@ -155,12 +164,26 @@ func (d *detector) fit() (f fit) {
 	}
 	for i := range len(edges) - 1 {
 		if f.levels = append(f.levels, slices.Repeat([]float64{level(i)}, edges[i+1]-edges[i])...); i > 0 {
-			s := step{at: edges[i], before: level(i - 1), after: level(i), confirmed: min(edges[i]-edges[i-1], edges[i+1]-edges[i]) >= minSide}
+			s := step{at: edges[i], before: level(i - 1), after: level(i), brief: min(edges[i]-edges[i-1], edges[i+1]-edges[i]) < minSide}
 			s.first, s.last = d.plausible(s, edges[i-1], edges[i+1])
+			if swing := d.swingNear(s.at); swing > leastSwing && math.Abs(s.after-s.before) < swingMargin*math.Log(swing) {
+				s.swing = swing
+			}
 			f.steps = append(f.steps, s)
 		}
 	}
 	return f
+}
+
+// swingNear is the factor by which the copy rate varied for several runs on end, around a value.
+func (d *detector) swingNear(at int) float64 {
+	least, most := math.Inf(1), 0.0
+	for from := max(0, at-swingReach); from+swingRuns <= min(len(d.copyRates), at+swingReach); from++ {
+		if rate := store.Median(d.copyRates[from:][:swingRuns]); rate > 0 {
+			least, most = min(least, rate), max(most, rate)
+		}
+	}
+	return most / least
 }
 
 // withClearJumps adds what the bounded loss takes for outliers, however far off they are: a first or

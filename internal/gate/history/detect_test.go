@@ -10,8 +10,13 @@ import (
 	"testing"
 )
 
-// recorded gives the logarithms of each series in a file.
-func recorded(t *testing.T, name string) (series [][]float64) {
+// recording has the logarithms of each case's times, and each run's copy rate or 0.
+type recording struct {
+	series    [][]float64
+	copyRates []float64
+}
+
+func recorded(t *testing.T, name string) (r recording) {
 	text, err := os.ReadFile("testdata/" + name)
 	if err != nil {
 		t.Fatal(err)
@@ -20,24 +25,32 @@ func recorded(t *testing.T, name string) (series [][]float64) {
 		if strings.HasPrefix(line, "#") {
 			continue
 		}
-		var values []float64
+		line, isCopy := strings.CutPrefix(line, "copy")
+		var numbers, logarithms []float64
 		for field := range strings.FieldsSeq(line) {
-			time, err := strconv.ParseFloat(field, 64)
+			number, err := strconv.ParseFloat(field, 64)
 			if err != nil {
 				t.Fatal(err)
 			}
-			values = append(values, math.Log(time))
+			numbers, logarithms = append(numbers, number), append(logarithms, math.Log(number))
 		}
-		series = append(series, values)
+		if isCopy {
+			r.copyRates = numbers
+		} else {
+			r.series = append(r.series, logarithms)
+		}
 	}
-	return series
+	if r.copyRates == nil {
+		r.copyRates = make([]float64, len(r.series[0]))
+	}
+	return r
 }
 
 // confirmedSteps repeats a pattern of gaps along the values.
-func confirmedSteps(values []float64, series int, pattern ...gap) []step {
-	d := detector{values: values, gaps: slices.Repeat(pattern, len(values))[:len(values)], threshold: math.Log(1.1), series: series}
+func confirmedSteps(values, copyRates []float64, series int, pattern ...gap) []step {
+	d := detector{values: values, copyRates: copyRates, gaps: slices.Repeat(pattern, len(values))[:len(values)], threshold: math.Log(1.1), series: series}
 	d.gaps[0] = noCommit
-	return slices.DeleteFunc(d.fit().steps, func(s step) bool { return !s.confirmed })
+	return slices.DeleteFunc(d.fit().steps, func(s step) bool { return !s.confirmed() })
 }
 
 func slowedFrom(at int, factor float64, values []float64) []float64 {
@@ -49,19 +62,20 @@ func slowedFrom(at int, factor float64, values []float64) []float64 {
 }
 
 // rates tries every stretch of 40 runs as a history of its cases, as it is and with a step of 20% at each edit in its middle.
-func rates(series [][]float64, pattern []gap) (falseAlarms, exact, inRange float64) {
+func rates(r recording, pattern []gap) (falseAlarms, exact, inRange float64) {
 	const length = 40
-	histories, trials := 0.0, 0.0
+	series, histories, trials := r.series, 0.0, 0.0
 	for start := 0; start+length <= len(series[0]); start++ {
 		histories++
+		copyRates := r.copyRates[start:][:length]
 		if slices.ContainsFunc(series, func(values []float64) bool {
-			return len(confirmedSteps(values[start:][:length], len(series), pattern...)) > 0
+			return len(confirmedSteps(values[start:][:length], copyRates, len(series), pattern...)) > 0
 		}) {
 			falseAlarms++
 		}
 		for _, values := range series {
 			for at := 12; at < 32; at += len(pattern) {
-				steps := confirmedSteps(slowedFrom(at, 1.2, values[start:][:length]), len(series), pattern...)
+				steps := confirmedSteps(slowedFrom(at, 1.2, values[start:][:length]), copyRates, len(series), pattern...)
 				if trials++; slices.ContainsFunc(steps, func(s step) bool { return s.at == at && s.after > s.before }) {
 					exact++
 				}
@@ -75,16 +89,22 @@ func rates(series [][]float64, pattern []gap) (falseAlarms, exact, inRange float
 }
 
 func TestRecordedTimings(t *testing.T) {
+	each, twice, fourth := []gap{relevantCommit}, []gap{relevantCommit, noCommit}, []gap{relevantCommit, otherCommit, otherCommit, otherCommit}
 	for _, c := range []struct {
 		file, commits            string
 		pattern                  []gap
 		leastExact, leastInRange float64
 	}{
-		{"idle.txt", "each edits it", []gap{relevantCommit}, 0.65, 0.75}, // short of the aim of 0.9; these floors only keep it from falling
-		{"samples51.txt", "one commit in four edits the kernel", []gap{relevantCommit, otherCommit, otherCommit, otherCommit}, 0.9, 0.9},
-		{"samples51.txt", "each edits it, and runs twice", []gap{relevantCommit, noCommit}, 0.9, 0.9},
-		{"samples51.txt", "each edits it", []gap{relevantCommit}, 0.75, 0.9}, // a disturbed run just before the step looks like the step
-		{"samples7.txt", "each edits it", []gap{relevantCommit}, 0, 0},       // the noise exceeds the step
+		// The aim is 0.9. A floor below it only keeps a figure from falling: see docs/performance.md.
+		{"idle.txt", "one commit in four edits the kernel", fourth, 0.9, 0.9},
+		{"idle.txt", "each edits it", each, 0.75, 0.9},
+		{"samples51.txt", "one commit in four edits the kernel", fourth, 0.9, 0.9},
+		{"samples51.txt", "each edits it, and runs twice", twice, 0.9, 0.9},
+		{"samples51.txt", "each edits it", each, 0.8, 0.9},
+		// In these the noise exceeds the step, so only false alarms count.
+		{"samples7.txt", "each edits it", each, 0, 0},
+		{"changing7.txt", "each edits it", each, 0, 0},
+		{"changing51.txt", "each edits it", each, 0, 0},
 	} {
 		falseAlarms, exact, inRange := rates(recorded(t, c.file), c.pattern)
 		t.Logf("%s, %s: false alarms in %.1f%% of histories; a step of 20%% at its commit in %.1f%%, within the range named in %.1f%%",
@@ -108,7 +128,7 @@ func TestFalseAlarmsStayRareAtAnySize(t *testing.T) {
 							values[i] += random.Float64() // a disturbed run
 						}
 					}
-					if len(confirmedSteps(values, size.cases, otherCommit)) > 0 {
+					if len(confirmedSteps(values, nil, size.cases, otherCommit)) > 0 {
 						alarms++
 						break
 					}

@@ -73,6 +73,7 @@ func (h *History) describePoints(s *Series) {
 		if p.record.Timing != nil {
 			tuning = p.record.Timing.Tuning
 		}
+		p.copyRate = e.CopyGBs
 		p.machine = strings.Join(append(parts, "driver "+p.record.Driver), "\n")
 		p.settings = fmt.Sprintf("cold = %t\ntuning %s", sampling.Cold, cmp.Or(tuning, "none"))
 	}

@@ -33,7 +33,7 @@ const (
 	Fails   Kind = "fails"
 	// Varies is for two runs of one commit with different results.
 	Varies Kind = "varies"
-	// Unconfirmed is a jump in time with too few runs on one side to judge it.
+	// Unconfirmed is a jump in time with too few runs on one side to judge it, or one that the machine may have caused.
 	Unconfirmed Kind = "unconfirmed"
 	// Environment is a change of machine, driver or timing settings. It concerns no commit, and no single case.
 	Environment Kind = "environment"
@@ -93,6 +93,7 @@ type Point struct {
 	record *store.Record
 	// machine and settings are the environment. Results are compared within one machine, and times within both.
 	machine, settings string
+	copyRate          float64
 	// aside marks uncommitted changes to a commit that has a clean run and later ones. Nothing is compared with them.
 	aside bool
 }

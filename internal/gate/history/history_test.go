@@ -44,6 +44,7 @@ func save(t testing.TB, all []*store.Results) (folders []string) {
 
 func TestEvents(t *testing.T) {
 	slow := func(r *store.Results) { r.Cases[0].Timing.SamplesMS[0] *= 2 }
+	copyAt := func(rate float64) func(*store.Results) { return func(r *store.Results) { r.Devices[0].CopyGBs = rate } }
 	other := func(r *store.Results) {
 		output := r.Cases[0].Outputs["out"]
 		output.SHA256 = "b"
@@ -76,6 +77,14 @@ func TestEvents(t *testing.T) {
 		"a step":  {from(5, slow), []string{"5555555 slower"}, "(+101%)"},
 		"a step and back": {func(all []*store.Results) []*store.Results { from(4, slow)(all[:10]); return all },
 			[]string{"4444444 slower", "aaaaaaa faster"}, "1 with steps"},
+		"a busy machine": {func(all []*store.Results) []*store.Results {
+			return from(7, slow, copyAt(15))(from(0, copyAt(30))(all))
+		},
+			[]string{"7777777 unconfirmed"}, "own speed varied 2.0×"},
+		"more than a busy machine": {func(all []*store.Results) []*store.Results {
+			return from(7, slow, slow, copyAt(15))(from(0, copyAt(30))(all))
+		},
+			[]string{"7777777 slower"}, "1 with steps"},
 		"one disturbed run": {func(all []*store.Results) []*store.Results { slow(all[7]); return all }, nil, "1 steady"},
 		"the latest commit": {from(13, slow), []string{"ddddddd unconfirmed"}, "1 too few runs to judge"},
 		"few runs":          {func(all []*store.Results) []*store.Results { return all[:3] }, nil, "1 too few runs to judge"},

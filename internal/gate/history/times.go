@@ -43,7 +43,7 @@ func (h *History) findSteps(s *Series) {
 func (h *History) judge(s *Series, points []*Point) Judgment {
 	d := detector{threshold: math.Log1p(h.Threshold / 100), series: len(h.Series)}
 	for i, p := range points {
-		d.values = append(d.values, math.Log(p.MS))
+		d.values, d.copyRates = append(d.values, math.Log(p.MS)), append(d.copyRates, p.copyRate)
 		switch before := points[max(i-1, 0)]; {
 		case i == 0 || h.Runs[before.Run].sameCode(h.Runs[p.Run]):
 			d.gaps = append(d.gaps, noCommit)
@@ -64,18 +64,17 @@ func (h *History) judge(s *Series, points []*Point) Judgment {
 		if after >= 10*before {
 			text = fmt.Sprintf("%.4g to %.4g ms (%.0f×)", before, after, after/before)
 		}
-		switch {
-		case !step.confirmed:
-			kind, text = Unconfirmed, text+"; too few runs to judge"
+		switch judgment = Stepped; {
+		case step.brief:
+			kind, judgment, text = Unconfirmed, TooFew, text+"; too few runs to judge"
+		case step.swing > 0:
+			kind, judgment, text = Unconfirmed, TooNoisy, fmt.Sprintf("%s; the machine's own speed varied %.1f×", text, step.swing)
 		case after < before:
 			kind = Faster
 		}
 		e := h.add(kind, s, s.before(points[step.at], points[step.at-1]), points[step.at], text)
 		if e.BeforeMS, e.AfterMS = before, after; step.first < step.last {
 			e.After, e.Until = h.Runs[points[step.first-1].Run].Name, h.Runs[points[step.last].Run].Name
-		}
-		if judgment = Stepped; !step.confirmed {
-			judgment = TooFew
 		}
 	}
 	switch {

@@ -58,7 +58,7 @@ func (w *worker) execute(n *plan.Node, variant string, timed bool) (*execution, 
 		w.dropLargeHostCopies(n.Parents())
 	}
 	if timed {
-		x.timing.KernelMS = median(x.timing.SamplesMS)
+		x.timing.KernelMS = store.Median(x.timing.SamplesMS)
 	}
 	x.timing.WallMS = milliseconds(time.Since(start))
 	return x, nil

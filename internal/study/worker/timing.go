@@ -2,7 +2,6 @@ package worker
 
 import (
 	"cmp"
-	"slices"
 	"sync"
 	"time"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/clexp/clexp/array"
 	"github.com/clexp/clexp/clrt"
 	"github.com/clexp/clexp/internal/execute"
+	"github.com/clexp/clexp/internal/store"
 	"github.com/clexp/clexp/kernels"
 )
 
@@ -148,14 +148,9 @@ func copyRate(q *clrt.Queue) (float64, error) {
 			}
 			samples[i] = float64(max(timeline.Total(), 1))
 		}
-		rate = max(rate, 2*float64(bytes)/median(samples))
+		rate = max(rate, 2*float64(bytes)/store.Median(samples))
 	}
 	return rate, nil
-}
-
-func median(samples []float64) float64 {
-	sorted := slices.Sorted(slices.Values(samples))
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }
 
 func milliseconds(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
