@@ -37,10 +37,10 @@ func AreImages(arrays []Titled) bool {
 
 func firstView(a Titled) plane { return viewsOf(a.Shape, a.Color)[0].plane(a.Source, nil) }
 
-// Details shows images on the scale of the first, four to a row. A whole image, unless nil, comes before them
+// Details shows images on the scale of the first, up to five to a row. A whole image, unless nil, comes before them
 // and has the frame drawn on it.
 func Details(whole *Titled, frame image.Rectangle, images []Titled) Figure {
-	const perRow = 4
+	const perRow = 5
 	key := "All are on one scale."
 	if whole != nil {
 		size := images[0].Shape[images[0].Rank()-2:]
