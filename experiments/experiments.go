@@ -2,6 +2,7 @@
 package experiments
 
 import (
+	"bytes"
 	"embed"
 	"io/fs"
 	"strings"
@@ -19,6 +20,13 @@ func Names() []string {
 		names[i] = strings.TrimSuffix(name, ".toml")
 	}
 	return names
+}
+
+// Title is that of one of the Names. It stands on the spec's first line.
+func Title(name string) string {
+	spec, _ := files.ReadFile(name + ".toml")
+	line, _, _ := bytes.Cut(spec, []byte("\n"))
+	return strings.Trim(strings.TrimPrefix(string(line), "title = "), "\"\r")
 }
 
 // File is one file of an example, by its path from the spec's folder.

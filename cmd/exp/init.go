@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -16,11 +15,19 @@ import (
 	"github.com/clexp/clexp/internal/store"
 )
 
+// examples has a line for each, with its title.
+func examples() (text string) {
+	for _, name := range experiments.Names() {
+		text += fmt.Sprintf("\n  %-22s %s", name, experiments.Title(name))
+	}
+	return text
+}
+
 func initCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:       "init [EXAMPLE]",
 		Short:     "Write an example spec into this folder",
-		Long:      "Write an example spec into this folder: quickstart, or any of\n\n  " + strings.Join(experiments.Names(), "\n  "),
+		Long:      "Write an example spec into this folder, by default quickstart.\n" + examples(),
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: experiments.Names(),
 		RunE: func(command *cobra.Command, args []string) error {

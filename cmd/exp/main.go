@@ -63,35 +63,11 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
-	})
-	root.AddCommand(
-		abCommand(),
-		applyCommand(),
-		applyWorkerCommand(),
-		blessCommand(),
-		buildProgramsCommand(),
-		checkCommand(),
-		compareCommand(),
-		devicesCommand(),
-		historyCommand(),
-		infoCommand(),
-		initCommand(),
-		listCommand(),
-		mergeCommand(),
-		planCommand(),
-		reportCommand(),
-		reproduceCommand(),
-		runCommand(),
-		tuneCommand(),
-		serveCommand(),
-		slurmReportCommand(),
-		slurmTaskCommand(),
-		statusCommand(),
-		versionCommand(),
-		workerCommand(),
-	)
+	root.SetFlagErrorFunc(explainFlag)
+	addGroup(root, "Studies", initCommand(), planCommand(), runCommand(), reportCommand(), applyCommand(), statusCommand(), mergeCommand(), tuneCommand())
+	addGroup(root, "Checks", blessCommand(), checkCommand(), compareCommand(), reproduceCommand(), abCommand(), historyCommand())
+	addGroup(root, "Information", listCommand(), infoCommand(), devicesCommand(), versionCommand())
+	root.AddCommand(applyWorkerCommand(), buildProgramsCommand(), serveCommand(), slurmReportCommand(), slurmTaskCommand(), workerCommand())
 	addCompletions(root)
 	return root
 }

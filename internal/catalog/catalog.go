@@ -79,7 +79,7 @@ func namesOf(entries []Entry) (names []string) {
 }
 
 func describe(algorithm *algorithms.Algorithm) Entry {
-	entry := Entry{Name: algorithm.Name, Help: algorithm.Summary, Input: "one array", Params: describeParams(algorithm.Params)}
+	entry := Entry{Name: algorithm.Name, Help: capitalised(strings.TrimSuffix(algorithm.Summary, ".")), Input: "one array", Params: describeParams(algorithm.Params)}
 	if algorithm.OtherParams != "" {
 		entry.Params = append(entry.Params, Param{Name: "NAME", Type: "operand or number", Help: algorithm.OtherParams})
 	}

@@ -24,7 +24,7 @@ func (c Catalog) Markdown() string {
 		}
 	}
 	for _, algorithm := range c.Algorithms {
-		fmt.Fprintf(&page, "\n## %s\n\n%s. Input: %s.\n", algorithm.Name, capitalised(strings.TrimSuffix(algorithm.Help, ".")), algorithm.Input)
+		fmt.Fprintf(&page, "\n## %s\n\n%s. Input: %s.\n", algorithm.Name, algorithm.Help, algorithm.Input)
 		page.WriteString("\n| parameter | values | default | meaning |\n|---|---|---|---|\n")
 		for _, param := range algorithm.Params {
 			row(param.cells()...)

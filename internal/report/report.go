@@ -162,7 +162,9 @@ func WriteTimings(w io.Writer, results *store.Results) error {
 	var text strings.Builder
 	for i, table := range tables {
 		fmt.Fprintf(&text, "\n%s\n", page.OneLine(table.Caption))
-		_ = table.WriteText(&text) // a Builder never fails
+		if len(table.Rows) > 0 {
+			_ = table.WriteText(&text) // a Builder never fails
+		}
 		if omitted[i] > 0 {
 			fmt.Fprintf(&text, "  … and %d more in %s\n", omitted[i], results.Folder.Path(outline.TimingsFile))
 		}

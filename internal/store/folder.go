@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"syscall"
 
 	"github.com/clexp/clexp/array"
 )
@@ -95,6 +96,8 @@ func (f Folder) Manifest() (*Manifest, error) {
 	err := ReadJSON(f.Path(manifestFile), manifest, &manifest.Format)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("%s is no results folder: it has no %s", f, manifestFile)
+	} else if errors.Is(err, syscall.ENOTDIR) {
+		err = fmt.Errorf("%s is no results folder, but a file; `exp run NAME.toml` fills results/NAME", f)
 	}
 	manifest.upgrade()
 	return manifest, err

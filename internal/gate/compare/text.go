@@ -120,7 +120,15 @@ func (r *Report) WriteText(w io.Writer, full bool) error {
 		out.table(r.casesTable())
 	}
 	failures := r.Failures()
-	for _, c := range failures[:min(len(failures), shownFailures)] {
+	// Cases that one side lacks all read alike, and would push the others out of sight.
+	const shownUnpaired = 4
+	seen := map[Verdict]int{}
+	shown := slices.DeleteFunc(slices.Clone(failures), func(c *Case) bool {
+		seen[c.Verdict]++
+		return (c.Verdict == Added || c.Verdict == Removed) && seen[c.Verdict] > shownUnpaired
+	})
+	shown = shown[:min(len(shown), shownFailures)]
+	for _, c := range shown {
 		out.line("")
 		out.line("%s: %s", c.Verdict, c.title())
 		for _, detail := range c.details() {
@@ -130,8 +138,8 @@ func (r *Report) WriteText(w io.Writer, full bool) error {
 			out.line("  rerun: %s", c.Rerun)
 		}
 	}
-	if len(failures) > shownFailures {
-		out.line("… and %d more", len(failures)-shownFailures)
+	if len(failures) > len(shown) {
+		out.line("… and %d more", len(failures)-len(shown))
 	}
 	out.table(r.changesTable())
 	for _, agreement := range r.Agreement {

@@ -254,6 +254,9 @@ func BriefTimings(f *frame.Frame, rowsInAll int) (tables []page.Table, omitted [
 	}
 	for i, rows := range steps {
 		table, all := stepTable(f, rows, briefTimes, limit), lengths[i]
+		if len(table.Columns) == table.Keys { // with no time or metric, the rows would only repeat the spec
+			table, all = page.Table{Caption: table.Caption + ", " + count(len(rows), "case")}, 0
+		}
 		tables, omitted = append(tables, table), append(omitted, all-len(table.Rows))
 	}
 	return tables, omitted

@@ -4,6 +4,7 @@ package spec
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -64,7 +65,7 @@ func Load(path string, overrides []string) (*Spec, error) {
 func ReadSource(path string) (store.Source, error) {
 	text, err := readText(path)
 	if err != nil {
-		return store.Source{}, err
+		return store.Source{}, unreadable(path, err)
 	}
 	dir, err := filepath.Abs(filepath.Dir(path))
 	if err != nil {
@@ -74,6 +75,18 @@ func ReadSource(path string) (store.Source, error) {
 		return store.Source{}, fmt.Errorf("the name %q is not UTF-8, so records cannot hold it; rename it, as convmv does", whole)
 	}
 	return store.Source{File: filepath.Base(path), Dir: dir, Text: text}, nil
+}
+
+// unreadable gives the remedy for a path that is no spec.
+func unreadable(path string, err error) error {
+	if _, missing := os.Stat(path + ".toml"); missing == nil {
+		return fmt.Errorf("%w; did you mean %s.toml?", err, path)
+	} else if info, missing := os.Stat(path); missing != nil {
+		return fmt.Errorf("%w; name a spec, or write one with `exp init`", err)
+	} else if info.IsDir() {
+		return fmt.Errorf("%s is a folder; name a spec, which is a .toml file", path)
+	}
+	return err
 }
 
 // Open is Load for a spec whose text is at hand. Messages call it shownPath.
