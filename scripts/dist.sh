@@ -28,7 +28,7 @@ for platform in "$@"; do
     export GOOS="${platform%/*}" GOARCH="${platform#*/}"
     name=exp-$version-$GOOS-$GOARCH
     go build -trimpath -buildvcs=auto -ldflags='-s -w' -o "$stage/$name/" ./cmd/exp
-    cp -R README.md LICENSE NOTICE docs "$stage/$name/"
+    cp -R README.md CHANGELOG.md LICENSE NOTICE docs "$stage/$name/"
     copy_licenses "$stage/$name/licenses"
     if [ "$GOOS" = windows ]; then
         archive=$name.zip

@@ -54,14 +54,17 @@ func TestManual(t *testing.T) {
 		t.Run(filepath.ToSlash(name), func(t *testing.T) {
 			t.Parallel()
 			text, err := os.ReadFile(path)
-			p := manualPage{workspace{t, t.TempDir()}, root}
+			p := manualPage{workspace{t, t.TempDir()}, root, bytes.Contains(text, []byte("\n$ cat "))}
 			p.check(err)
+			p.followLinks(path, string(text))
 			for _, block := range fenced.FindAllStringSubmatch(strings.ReplaceAll(string(text), "\r\n", "\n"), -1) {
 				switch language, parseOnly, code := block[1], block[2] == "parse", block[3]; language {
 				case "toml":
 					p.trySpec(code, parseOnly)
 				case "sh":
 					p.tryCommands(code, parseOnly)
+				case "console":
+					p.compareFile(code)
 				case "python":
 					if !parseOnly && !p.has("results/quickstart") {
 						p.check(quickstart())
@@ -78,6 +81,38 @@ func TestManual(t *testing.T) {
 type manualPage struct {
 	workspace
 	root string
+	// showsFiles is true of a page that prints what its studies write, so that they must run whole and on a device.
+	showsFiles bool
+}
+
+// compareFile checks a block that reads "$ cat FILE", and then the start of that file.
+func (p manualPage) compareFile(block string) {
+	command, shown, _ := strings.Cut(block, "\n")
+	if name, isCat := strings.CutPrefix(command, "$ cat "); isCat {
+		content, err := os.ReadFile(filepath.Join(p.dir, name))
+		if p.check(err); !strings.HasPrefix(string(content), shown) {
+			p.Errorf("%s holds\n%s\nand not\n%s", name, content, shown)
+		}
+	}
+}
+
+var (
+	localLink    = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
+	heading      = regexp.MustCompile(`(?m)^#+ (.*?)\r?$`)
+	notInAnchors = regexp.MustCompile(`[^\pL\pN_ -]`)
+)
+
+// followLinks checks that each file and heading that a page links to is there.
+func (p manualPage) followLinks(path, text string) {
+	for _, link := range localLink.FindAllStringSubmatch(fenced.ReplaceAllString(text, ""), -1) {
+		target, err := os.ReadFile(filepath.Join(filepath.Dir(path), cmp.Or(link[1], filepath.Base(path))))
+		isNamed := func(title [][]byte) bool {
+			return strings.ReplaceAll(notInAnchors.ReplaceAllString(strings.ToLower(string(title[1])), ""), " ", "-") == link[2]
+		}
+		if err != nil || link[2] != "" && !slices.ContainsFunc(heading.FindAllSubmatch(target, -1), isNamed) {
+			p.Errorf("the link %s leads nowhere", link[0][1:])
+		}
+	}
 }
 
 func (p manualPage) has(name string) bool {
@@ -124,7 +159,7 @@ var inputName = regexp.MustCompile(`[\w./*{}-]+\.(?:png|jpe?g|tiff?|npy|toml)\b`
 // supplyInputs makes the images, arrays and study.toml that a text names. exp tells formats by content.
 func (p manualPage) supplyInputs(text string) {
 	for _, name := range inputName.FindAllString(text, -1) {
-		if strings.Contains(text, "--out "+name) {
+		if found, _ := filepath.Glob(filepath.Join(p.dir, name)); found != nil || strings.Contains(text, "--out "+name) {
 			continue
 		}
 		name = regexp.MustCompile(`\*+|\{\w+\}`).ReplaceAllString(name, "1")
@@ -152,11 +187,18 @@ func (p manualPage) supplyInputs(text string) {
 	}
 }
 
-// trySpec runs a whole spec, and plans a fragment. One that reads other kinds of file is only parsed.
+var specName = regexp.MustCompile(`^# (\w+\.toml)\n`)
+
+// trySpec runs a whole spec, and plans a fragment. One that reads other kinds of file is only parsed, and
+// one that opens with its name in a comment is saved for the page's commands.
 func (p manualPage) trySpec(text string, parseOnly bool) {
 	if parseOnly {
 		_, err := toml.Decode(text, new(map[string]any))
 		p.check(err)
+		return
+	}
+	if name := specName.FindStringSubmatch(text); name != nil {
+		p.write(name[1], []byte(text))
 		return
 	}
 	whole := completed(text)
@@ -243,7 +285,7 @@ func (p manualPage) tryCommands(text string, parseOnly bool) {
 func (p manualPage) runCheaply(arguments []string) {
 	p.Helper()
 	runsSpec := slices.Contains([]string{"run", "bless", "check"}, arguments[0])
-	if runsSpec || arguments[0] == "apply" {
+	if (runsSpec || arguments[0] == "apply") && !p.showsFiles {
 		for i := slices.Index(arguments, "--device"); i >= 0; i = slices.Index(arguments, "--device") {
 			arguments = slices.Delete(arguments, i, i+2)
 		}
@@ -284,7 +326,7 @@ func (p manualPage) tryPython(code string, parseOnly bool) {
 func TestTheNotebookFindsThePresentCases(t *testing.T) {
 	w := newWorkspace(t, "devices = [\"host\"]\n"+completed(""))
 	w.output("exp", "run", "s.toml", "--out", "results/quickstart", "--set=timing.samples=0")
-	manualPage{w, "../.."}.tryPython(`
+	manualPage{workspace: w, root: "../.."}.tryPython(`
 import subprocess
 assert len(cases("blur", sigma=1.0)) == len(cases("blur", sigma=[1])) == 2
 subprocess.run("exp run s.toml --out results/quickstart --set timing.samples=0 --set blur.sigma=3".split(), check=True)
