@@ -47,14 +47,15 @@ func countNonFinite(a *array.Array) (count int) {
 // hasFullExponent looks at eight bytes at a time. Adding one to an exponent of all ones carries into the sign bit.
 func hasFullExponent(data []byte, exponents, ones, signs uint64) bool {
 	var carries uint64
-	word := binary.LittleEndian.Uint64
-	for ; len(data) >= 32; data = data[32:] {
-		carries |= (word(data)&exponents + ones) | (word(data[8:])&exponents + ones) | (word(data[16:])&exponents + ones) | (word(data[24:])&exponents + ones)
+	carry := func(word []byte) uint64 { return binary.LittleEndian.Uint64(word)&exponents + ones }
+	for ; len(data) > 64; data = data[64:] {
+		carries |= carry(data[:8]) | carry(data[8:16]) | carry(data[16:24]) | carry(data[24:32]) |
+			carry(data[32:40]) | carry(data[40:48]) | carry(data[48:56]) | carry(data[56:64])
 	}
-	var rest [32]byte
+	var rest [64]byte
 	copy(rest[:], data)
 	for i := 0; i < len(rest); i += 8 {
-		carries |= word(rest[i:])&exponents + ones
+		carries |= carry(rest[i:])
 	}
 	return carries&signs != 0
 }
