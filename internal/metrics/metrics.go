@@ -45,6 +45,7 @@ type Subject struct {
 
 	// These serve every metric that needs them, once one has asked.
 	difference *quality.Difference
+	similarity *float64
 	pairs      *[]overlap.Pair
 	matching   *overlap.Matching
 	regions    *regions
@@ -71,6 +72,8 @@ type Metric struct {
 	Compute func(*Subject) (float64, error)
 	// build, if set, compiles the programs that Compute will need.
 	build func(Subject)
+	// fuse, if set, does the work of Compute together with that of other metrics.
+	fuse func(*Subject)
 }
 
 // Summary is the part of the declaration that a results folder keeps for its report.
@@ -87,6 +90,15 @@ func (s Subject) BuildPrograms(q *clrt.Queue, metrics []*Metric) {
 	for _, metric := range metrics {
 		if metric.build != nil {
 			metric.build(s)
+		}
+	}
+}
+
+// Fuse does in one pass what the metrics can share. It changes no score, and leaves errors to Compute.
+func (s *Subject) Fuse(metrics []*Metric) {
+	for _, metric := range metrics {
+		if metric.fuse != nil {
+			metric.fuse(s)
 		}
 	}
 }

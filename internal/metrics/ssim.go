@@ -13,7 +13,7 @@ import (
 var ssim = &Metric{
 	Name: "ssim", Help: "mean structural similarity over windows of side 7",
 	Title: "SSIM", Better: +1, NeedsAgainst: true, NeedsRange: true, Revision: 1,
-	Check: checkSSIM, Compute: computeSSIM, build: buildSSIM,
+	Check: checkSSIM, Compute: computeSSIM, build: buildSSIM, fuse: fuseSSIM,
 }
 
 func checkSSIM(s Subject) error {
@@ -53,7 +53,22 @@ func buildSSIM(s Subject) {
 	quality.Build(s.Queue, s.Result.Signature.Arrays[0].Layout, s.Against.Signature.Arrays[0].Layout, windowAxes(s))
 }
 
+// fuseSSIM takes the difference too, unless the range has to come from that first.
+func fuseSSIM(s *Subject) {
+	if s.RangeOfData || s.compared() > 1 {
+		return
+	}
+	if pairs, err := s.loadCompared(); err == nil {
+		if d, similarity, ok := quality.CompareWithSSIM(s.Queue, pairs[0], windowAxes(*s), s.DataRange); ok {
+			s.difference, s.similarity = &d, &similarity
+		}
+	}
+}
+
 func computeSSIM(s *Subject) (float64, error) {
+	if s.similarity != nil {
+		return *s.similarity, nil
+	}
 	pairs, err := s.loadCompared()
 	if err != nil {
 		return 0, err

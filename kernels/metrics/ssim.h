@@ -12,7 +12,7 @@ INLINE lanes similarity(lanes cross, lanes power, double c1, lanes covariance, l
     return (index + rounder) - rounder;
 }
 
-// Stores the sum of a work-group's totals. It is exact for up to 2^(52 − FRACTION_BITS) windows.
+// Stores the sum of a work-group's totals at its number. It is exact for up to 2^(52 − FRACTION_BITS) windows.
 INLINE void store_sum(double total, local double *totals, global double *sums) {
     const int item = get_local_id(0);
     totals[item] = total;

@@ -4,16 +4,23 @@
 // A work-item has LANES neighbouring columns of windows, and walks down a band of BAND rows. It sums
 // each row across, and keeps what the next six windows need of it. Work-groups are numbered across, then down,
 // then through the planes. There are no tunables.
+//
+// Before these come `chunks` work-groups that take the arrays' difference, which saves a launch and a download.
+#include "difference.h"
 #include "ssim.h"
 
-enum { X, Y, SQUARES, PRODUCTS, SUMS };
+enum { X, Y, POWER, PRODUCTS, SUMS };
 
 // An image has `planes` planes, and a window begins in each but the last DEPTH − 1.
 kernel void ssim(global const GOT *restrict got, global const WANT *restrict want, int planes, int height, int width,
-                 double c1, double c2, global double *restrict sums) {
-    local double totals[GROUP];
+                 double c1, double c2, long count, int chunks, global double *restrict sums) {
+    local double scratch[FIELDS][COLUMNS];
+    if (get_group_id(0) < chunks) {
+        add_up_chunk(got, want, count, 1, 1, scratch, sums);
+        return;
+    }
     const int columns = width - SIDE + 1, rows = height - SIDE + 1;
-    const uint strips = (columns + GROUP * LANES - 1) / (GROUP * LANES), bands = (rows + BAND - 1) / BAND, group = get_group_id(0);
+    const uint strips = (columns + GROUP * LANES - 1) / (GROUP * LANES), bands = (rows + BAND - 1) / BAND, group = get_group_id(0) - chunks;
     const int wanted = (group % strips * GROUP + get_local_id(0)) * LANES, top = group / strips % bands * BAND;
     const int left = min(wanted, columns - LANES); // the last work-items repeat columns, and leave them out below
     const uint start = group / strips / bands;
@@ -39,7 +46,7 @@ kernel void ssim(global const GOT *restrict got, global const WANT *restrict wan
             UNROLL for (int k = 0; k < SIDE; k++) {
                 const lanes x = load_got(got + z * plane_size + k), y = load_want(want + z * plane_size + k);
                 across[X] += x, across[Y] += y;
-                across[SQUARES] = fma(x, x, fma(y, y, across[SQUARES]));
+                across[POWER] = fma(x, x, fma(y, y, across[POWER]));
                 across[PRODUCTS] = fma(x, y, across[PRODUCTS]);
             }
         UNROLL for (int s = 0; s < SUMS; s++) {
@@ -48,11 +55,11 @@ kernel void ssim(global const GOT *restrict got, global const WANT *restrict wan
             pairs[0][s] = across[s] + last[s], last[s] = across[s];
         }
         const lanes cross = window[X] * window[Y], power = fma(window[X], window[X], window[Y] * window[Y]);
-        const lanes index = similarity(cross, power, c1, fma((lanes)n, window[PRODUCTS], -cross), fma((lanes)n, window[SQUARES], -power), c2);
+        const lanes index = similarity(cross, power, c1, fma((lanes)n, window[PRODUCTS], -cross), fma((lanes)n, window[POWER], -power), c2);
         if (row >= SIDE - 1) total += index;
     }
     double each[LANES], sum = 0;
     STORE_LANES(private, each, total);
     for (int lane = wanted - left; lane < LANES; lane++) sum += each[lane];
-    store_sum(sum, totals, sums);
+    store_sum(sum, scratch[0], sums + chunks * (FIELDS - 1));
 }

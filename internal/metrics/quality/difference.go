@@ -19,7 +19,7 @@ type Difference struct {
 	Lowest, Highest float64
 }
 
-// The partial results of a chunk, as in difference.cl. The first two are sums, and the others maxima.
+// The partial results of a chunk, as in difference.h. The first two are sums, and the others maxima.
 const (
 	squares = iota
 	energy
@@ -40,10 +40,14 @@ type scales struct{ difference, want float64 }
 func Compare(q *clrt.Queue, pairs []Pair) (Difference, error) {
 	s := scales{1, 1}
 	total, count, err := s.sum(q, pairs)
-	if safe := (scales{safeScale(total[largestPart]), safeScale(max(total[highest], total[negatedLowest]))}); err == nil && safe != s {
+	if safe := safeScales(total); err == nil && safe != s {
 		s = safe
 		total, count, err = s.sum(q, pairs)
 	}
+	return s.summarize(total, count), err
+}
+
+func (s scales) summarize(total [fields]float64, count int) Difference {
 	d := Difference{
 		RMS: math.Sqrt(total[squares]/float64(max(count, 1))) / s.difference, Largest: math.Sqrt(total[largestSquare]) / s.difference,
 		Lowest: -total[negatedLowest], Highest: total[highest],
@@ -54,7 +58,11 @@ func Compare(q *clrt.Queue, pairs []Pair) (Difference, error) {
 	if math.IsNaN(d.RMS) {
 		d.Largest = d.RMS
 	}
-	return d, err
+	return d
+}
+
+func safeScales(total [fields]float64) scales {
+	return scales{safeScale(total[largestPart]), safeScale(max(total[highest], total[negatedLowest]))}
 }
 
 // safeScale is 1 or, where a square would leave the range of float64, the power of two that brings a
@@ -89,14 +97,19 @@ func (s scales) sum(q *clrt.Queue, pairs []Pair) (total [fields]float64, count i
 		if err != nil {
 			return total, 0, err
 		}
-		for chunk := range slices.Chunk(chunks, fields) {
-			total[squares], total[energy] = total[squares]+chunk[squares], total[energy]+chunk[energy]
-			for f := largestSquare; f < fields; f++ {
-				total[f] = larger(total[f], chunk[f])
-			}
-		}
+		total = addChunks(total, chunks)
 	}
 	return total, count, nil
+}
+
+func addChunks(total [fields]float64, chunks []float64) [fields]float64 {
+	for chunk := range slices.Chunk(chunks, fields) {
+		total[squares], total[energy] = total[squares]+chunk[squares], total[energy]+chunk[energy]
+		for f := largestSquare; f < fields; f++ {
+			total[f] = larger(total[f], chunk[f])
+		}
+	}
+	return total
 }
 
 func differenceKernel(q *clrt.Queue, got, want array.DType) (*clrt.Kernel, schedule, error) {

@@ -2,7 +2,6 @@ package quality
 
 import (
 	"math"
-	"math/big"
 	"slices"
 
 	"github.com/clexp/clexp/array"
@@ -64,19 +63,43 @@ func (w windows) offsets() []int {
 // constants are c₁ and c₂ of the index, for data that is multiplied by scale.
 type constants struct{ scale, c1, c2 float64 }
 
+func constantsFor(dataRange float64) constants {
+	scale := safeScale(dataRange)
+	return constants{scale, math.Pow(k1*dataRange*scale, 2), math.Pow(k2*dataRange*scale, 2)}
+}
+
+// magnitude bounds the values on both sides.
+func (d Difference) magnitude() float64 { return max(-d.Lowest, d.Highest) + d.Largest }
+
+// CompareWithSSIM gives what Compare and SSIM do, from one kernel. Where the device, the shape or the
+// values do not suit that kernel, ok is false.
+func CompareWithSSIM(q *clrt.Queue, pair Pair, axes []int, dataRange float64) (d Difference, ssim float64, ok bool) {
+	w, c := windows{pair.Got.Shape, axes}, constantsFor(dataRange)
+	if q == nil || !w.isSeparable() || c.scale != 1 || !(dataRange > 0) || math.IsInf(dataRange, 0) {
+		return d, 0, false
+	}
+	chunks := launch.CeilDiv(pair.Got.Len(), chunkColumns*chunkRows)
+	parts, err := pair.measureOn(q, w.separableOnDevice(c, chunks))
+	if err != nil {
+		return d, 0, false // Compare or SSIM meets the error
+	}
+	total, unscaled := addChunks(noChunks(), parts[:chunks*fields]), scales{1, 1}
+	d = unscaled.summarize(total, pair.Got.Len())
+	return d, exactSum(parts[chunks*fields:]) / float64(product(w.starts())), safeScales(total) == unscaled && d.magnitude() <= maxRanges*dataRange
+}
+
 // SSIM is the mean structural similarity (Wang et al., 2004) of real arrays, over uniform windows that
 // span the given axes, in ascending order. The Difference is that of the pair.
 func SSIM(q *clrt.Queue, pair Pair, axes []int, dataRange float64, d Difference) (float64, error) {
-	magnitude := max(-d.Lowest, d.Highest) + d.Largest
+	magnitude := d.magnitude()
 	if math.IsNaN(magnitude+dataRange) || math.IsInf(magnitude+dataRange, 0) || dataRange <= 0 {
 		return math.NaN(), nil
 	}
-	w, c := windows{pair.Got.Shape, axes}, constants{scale: safeScale(dataRange)}
-	c.c1, c.c2 = math.Pow(k1*dataRange*c.scale, 2), math.Pow(k2*dataRange*c.scale, 2)
+	w, c := windows{pair.Got.Shape, axes}, constantsFor(dataRange)
 	onDevice, onHost := w.directOnDevice(c), w.directOnHost(c)
 	if plain := c.scale == 1 && magnitude <= maxRanges*dataRange; plain && w.spanLastAxes() {
 		if onHost = w.separableOnHost(c); w.isSeparable() {
-			onDevice = w.separableOnDevice(c)
+			onDevice = w.separableOnDevice(c, 0)
 		}
 	}
 	sums, err := pair.measure(q, onDevice, onHost)
@@ -85,30 +108,31 @@ func SSIM(q *clrt.Queue, pair Pair, axes []int, dataRange float64, d Difference)
 
 // exactSum does not depend on how a schedule has grouped the terms.
 func exactSum(terms []float64) float64 {
-	var total, term big.Int
+	var whole, fraction int64
 	for _, value := range terms {
 		if math.IsNaN(value) || math.IsInf(value, 0) {
 			return math.NaN()
 		}
-		total.Add(&total, term.SetInt64(int64(math.Round(value*(1<<fractionBits)))))
+		fraction += int64(math.Round(value * (1 << fractionBits)))
+		whole, fraction = whole+fraction>>fractionBits, fraction&(1<<fractionBits-1)
 	}
-	sum, _ := total.Float64()
-	return sum / (1 << fractionBits)
+	return float64(whole) + float64(fraction)/(1<<fractionBits)
 }
 
 // band is the rows of windows that a work-item walks down.
 const band = 64
 
 func (w windows) separableKernel(q *clrt.Queue, got, want array.DType) (*clrt.Kernel, schedule, error) {
-	s, depth := scheduleFor(q.Device(), 128), 1
+	s, depth := scheduleFor(q.Device(), chunkColumns), 1
 	if len(w.axes) == 3 {
 		depth = Side
 	}
-	kernel, err := s.kernel(q, "ssim_separable.cl", "ssim", got, want, kernels.Defines{"FRACTION_BITS": fractionBits, "DEPTH": depth, "BAND": band})
+	kernel, err := s.kernel(q, "ssim_separable.cl", "ssim", got, want, kernels.Defines{"FRACTION_BITS": fractionBits, "DEPTH": depth, "BAND": band, "COLUMNS": chunkColumns, "ROWS": chunkRows})
 	return kernel, s, err
 }
 
-func (w windows) separableOnDevice(c constants) deviceWork {
+// separableOnDevice gives the partial results of this many chunks of the difference, and then those of SSIM.
+func (w windows) separableOnDevice(c constants, chunks int) deviceWork {
 	return func(scope *clrt.Scope, got, want *clrt.Array) (*clrt.Array, error) {
 		kernel, s, err := w.separableKernel(scope.Queue, got.DType, want.DType)
 		if err != nil {
@@ -119,11 +143,11 @@ func (w windows) separableOnDevice(c constants) deviceWork {
 			planes = w.shape[rank-3]
 		}
 		groups := product(starts[:rank-2]) * launch.CeilDiv(starts[rank-2], band) * launch.CeilDiv(starts[rank-1], s.group*s.lanes)
-		sums, err := scope.NewArray(doubles(groups))
+		sums, err := scope.NewArray(doubles(chunks*fields + groups))
 		if err != nil {
 			return nil, err
 		}
-		return sums, scope.Launch(kernel, launch.Groups(groups, s.group), got, want, planes, w.shape[rank-2], w.shape[rank-1], c.c1, c.c2, sums)
+		return sums, scope.Launch(kernel, launch.Groups(chunks+groups, s.group), got, want, planes, w.shape[rank-2], w.shape[rank-1], c.c1, c.c2, int64(got.Len()), chunks, sums)
 	}
 }
 

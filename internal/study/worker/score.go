@@ -2,10 +2,12 @@ package worker
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/internal/execute"
 	"github.com/clexp/clexp/internal/machine"
+	"github.com/clexp/clexp/internal/metrics"
 	"github.com/clexp/clexp/internal/store"
 	"github.com/clexp/clexp/internal/study/plan"
 )
@@ -31,10 +33,12 @@ func (w *worker) score(n *plan.Node, record *store.Record) error {
 	if !machine.Sanitizing() { // the simulator is too slow, and only the case's own kernels are to be checked
 		subject.Queue = w.queue
 	}
-	for _, metric := range n.Step.Metrics {
-		if _, known := record.Metrics[metric.Name]; known {
-			continue
-		}
+	missing := slices.DeleteFunc(slices.Clone(n.Step.Metrics), func(metric *metrics.Metric) bool {
+		_, known := record.Metrics[metric.Name]
+		return known
+	})
+	subject.Fuse(missing)
+	for _, metric := range missing {
 		value, err := metric.Compute(&subject)
 		if err != nil {
 			return fmt.Errorf("metric %s: %w", metric.Name, err)
