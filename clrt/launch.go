@@ -14,6 +14,8 @@ type Kernel struct {
 	id           uintptr
 	maxWorkGroup int
 	localMemory  int
+	// args has the arrays and ints that are set, which a launch need not set again.
+	args map[int]any
 }
 
 // Kernel finds an entry point by name.
@@ -33,7 +35,7 @@ func (p *Program) Kernel(name string) (*Kernel, error) {
 		q.api.release(clReleaseKernel, id)
 		return nil, fmt.Errorf("kernel %s: %w", name, err)
 	}
-	p.kernels[name] = &Kernel{name: name, id: id, maxWorkGroup: maxWorkGroup, localMemory: localMemory}
+	p.kernels[name] = &Kernel{name: name, id: id, maxWorkGroup: maxWorkGroup, localMemory: localMemory, args: map[int]any{}}
 	return p.kernels[name], nil
 }
 
@@ -109,7 +111,29 @@ func (q *Queue) groupTooLarge(kernel *Kernel, group, limit int) error {
 	return Unsupported("kernel %s needs work-groups of %d; %s allows %d", kernel.name, group, q.device.Name, limit)
 }
 
+// setArg skips an array or an int that is already set: small kernels spend as long on arguments as on running.
 func (q *Queue) setArg(kernel *Kernel, index int, arg any) error {
+	var identity any
+	switch value := arg.(type) {
+	case *Array:
+		if value != nil {
+			identity = value.buffer
+		}
+	case int, int32, int64, uint32, uint64:
+		identity = arg
+	}
+	if identity != nil && kernel.args[index] == identity {
+		return nil
+	}
+	delete(kernel.args, index)
+	err := q.sendArg(kernel, index, arg)
+	if err == nil {
+		kernel.args[index] = identity
+	}
+	return err
+}
+
+func (q *Queue) sendArg(kernel *Kernel, index int, arg any) error {
 	switch value := arg.(type) {
 	case LocalBytes:
 		return q.api.call(clSetKernelArg, kernel.id, uintptr(index), uintptr(value), 0)
