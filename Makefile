@@ -19,9 +19,10 @@ demo: build
 setup: build
 	@scripts/setup.sh device tests
 
-# One package at a time: each already keeps every core busy with its kernels.
+# Two packages at a time. A process builds its programs on one core, which is most of a run with empty
+# caches; its kernels use every core, so more would gain little.
 test: setup
-	go test -p 1 -timeout 60m ./...
+	go test -p 2 -timeout 60m ./...
 	bin/exp check experiments/regression/*.toml
 
 # Installs two more CPU drivers with micromamba, and checks the regression suite on each.
