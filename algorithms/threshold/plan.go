@@ -10,8 +10,12 @@ import (
 	"github.com/clexp/clexp/kernels"
 )
 
-// batch is the most planes whose histograms are held at once.
-const batch = 4096
+const (
+	// smallSize is the most values of a plane that one work-group thresholds alone.
+	smallSize = 8192
+	// A launch takes at most largeBatch planes, whose histograms are all held, or smallBatch small ones.
+	largeBatch, smallBatch = 1 << 12, 1 << 20
+)
 
 // Plan thresholds arrays of one layout.
 type Plan struct {
@@ -19,7 +23,8 @@ type Plan struct {
 	chain    launch.Chain
 	gatherer *planes.Gatherer
 	// A work-group of group work-items takes one of a plane's parts.
-	parts, group                   int
+	parts, group, batch            int
+	small                          bool
 	extents, scales, counts, found *clrt.Array
 }
 
@@ -29,24 +34,30 @@ func NewPlan(scope *clrt.Scope, in array.Layout, options Options) (*Plan, error)
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{group: 1, chain: launch.Chain{Queue: scope.Queue}}
+	p := &Plan{group: 1, batch: largeBatch, chain: launch.Chain{Queue: scope.Queue}}
 	if p.problem, err = newProblem(in, options); err != nil {
 		return nil, err
 	}
-	device, held, precision := scope.Device(), min(p.problem.Count, batch), in.DType.Real()
+	if p.small = p.problem.Size <= smallSize; p.small {
+		p.batch = smallBatch
+	}
+	device, held, precision := scope.Device(), min(p.problem.Count, p.batch), in.DType.Real()
 	lanes, groups := 16, 4*device.ComputeUnits
-	if device.GPU {
+	if device.GPU && p.small {
+		p.group, lanes = launch.GroupSize(device, 32), 16/max(2, in.DType.Size())
+	} else if device.GPU {
 		p.group, lanes = launch.GroupSize(device, 256), 16/in.DType.Size()
 		groups = scope.Tunable("threshold.groups", 8, 16, 32) * device.ComputeUnits
 	}
-	p.parts = min(launch.CeilDiv(groups, held), launch.CeilDiv(p.problem.Size, 8192))
+	p.parts = min(launch.CeilDiv(groups, held), launch.CeilDiv(p.problem.Size, smallSize))
 	p.chain.Program, err = kernels.Build(scope.Queue, "threshold/threshold.cl", kernels.Defines{
 		"IN": in.DType, "REAL": precision, "INTEGERS": !in.DType.IsFloat(), "GPU": device.GPU, "GROUP": p.group, "LANES": lanes, "STREAMING": false,
+		"BINS": p.problem.bins(), "SMALL": p.small,
 	})
 	if err != nil {
 		return nil, err
 	}
-	if options.Value == nil {
+	if options.Value == nil && !p.small {
 		reals := func(shape ...int) array.Layout { return array.Layout{DType: precision, Shape: shape} }
 		scratch, err := scope.NewArrays(reals(held, p.parts, 2), reals(held, 4), launch.Ints(held, p.problem.bins()), reals(held))
 		if err != nil {
@@ -73,18 +84,22 @@ func (p *Plan) Run(in, mask, levels *clrt.Array) error {
 		return err
 	}
 	return p.gatherer.Run(in, mask, func(in, mask *clrt.Array) error {
-		chain, size, bins := p.chain, int64(p.problem.Size), p.problem.bins()
+		chain, size := p.chain, int64(p.problem.Size)
 		value := launch.Real(p.problem.In.DType, *cmp.Or(p.problem.Value, new(0.0)))
-		for first := int64(0); first < int64(p.problem.Count); first += batch {
-			count := min(batch, p.problem.Count-int(first))
+		for first := int64(0); first < int64(p.problem.Count); first += int64(p.batch) {
+			count := min(p.batch, p.problem.Count-int(first))
 			byPlane, byPart := launch.Groups(count, p.group), launch.Groups(count*p.parts, p.group)
+			if p.small && p.problem.Value == nil {
+				chain.Launch("threshold_planes", byPlane, in, mask, levels, first, size, int(p.problem.Method))
+				continue
+			}
 			if p.found != nil {
 				if p.problem.In.DType.Size() > 1 {
 					chain.Launch("extents", byPart, in, p.extents, first, size, p.parts)
 				}
-				chain.Launch("place_bins", byPlane, p.extents, p.scales, p.counts, p.parts, bins)
-				chain.Launch("histogram", byPart, in, p.scales, p.counts, first, size, p.parts, bins)
-				chain.Launch("find_level", byPlane, p.counts, p.scales, p.found, bins, int(p.problem.Method))
+				chain.Launch("place_bins", byPlane, p.extents, p.scales, p.counts, p.parts)
+				chain.Launch("histogram", byPart, in, p.scales, p.counts, first, size, p.parts)
+				chain.Launch("find_level", byPlane, p.counts, p.scales, p.found, int(p.problem.Method))
 			}
 			chain.Launch("mark", byPart, in, p.found, value, mask, levels, first, size, p.parts)
 		}

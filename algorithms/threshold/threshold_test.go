@@ -114,8 +114,21 @@ func TestAwkwardImages(t *testing.T) {
 	}
 }
 
+func TestLargeFramesInSeveralBatches(t *testing.T) {
+	const frames, size = largeBatch + 3, smallSize + 1
+	values, want := make([]uint8, frames*size), make([]float32, frames)
+	for i := range want {
+		values[i*size], values[i*size+1], want[i] = uint8(i%3), 255, float32(i%3)
+	}
+	got := call(array.Of(values, frames, size), algotest.Params{"axes": 1}).RunOn(t, algotest.Queue(t), "device")
+	algotest.SameBytes(t, "a level for each frame", got[1:], []*array.Array{array.Of(want)})
+	if above := strings.Count(string(got[0].Data), "\x01"); above != frames {
+		t.Errorf("%d values are above their levels, want one in each of %d frames", above, frames)
+	}
+}
+
 func TestFramesHaveTheirOwnLevels(t *testing.T) {
-	const frames = batch + 3
+	const frames = 99
 	values, want := make([]uint16, 3*frames), make([]float32, frames)
 	for i := range want {
 		values[3*i], values[3*i+1], values[3*i+2], want[i] = uint16(i), uint16(i+9), uint16(i+1), float32(i+1)
