@@ -107,6 +107,24 @@ type tile struct {
 	halo              [3]int
 }
 
+// manySlices is the number from which small slices repay a program of their own.
+const manySlices = 64
+
+// fitted shrinks a tile to many small slices, and a GPU's work-group so that a work-item has about that many results.
+func (t tile) fitted(g grid, device clrt.Device, results int) tile {
+	if g.volumes()*g.sides[0] < manySlices {
+		return t
+	}
+	for t.wide/2 >= max(g.sides[2], 16) {
+		t.wide /= 2
+	}
+	for device.GPU && t.high/2 >= max(g.sides[1], 16) {
+		t.high /= 2
+	}
+	t.group = min(t.group, max(32, t.wide, t.high*t.wide/results))
+	return t
+}
+
 func (t tile) rows() int  { return t.high + t.halo[1] }
 func (t tile) pitch() int { return t.wide + t.halo[2] }
 

@@ -84,6 +84,7 @@ func (m median) plan(scope *clrt.Scope) (*Plan, error) {
 			t.high = scope.Tunable("median.rows", 32, 16)
 		}
 	}
+	t = t.fitted(m.grid, device, stack)
 	for t.bytes(m.In.DType) > device.LocalMemory {
 		switch {
 		case t.wide > 64:

@@ -3,6 +3,7 @@ package rank
 import (
 	"fmt"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/clexp/clexp/algorithms"
@@ -143,16 +144,19 @@ func (m morphology) passes() (passes []pass) {
 const smallHalo, largeHalo = 8, 32
 
 func (p *pass) prepare(scope *clrt.Scope) (err error) {
-	device, dtype, halo := scope.Device(), p.In.DType, largeHalo
-	if 2*max(p.footprint.reach[1], p.footprint.reach[2]) <= smallHalo {
-		halo = smallHalo
-	}
-	t := tile{high: 64, wide: 256, group: 1, halo: [3]int{0, halo, halo}}
+	device, dtype, t := scope.Device(), p.In.DType, tile{high: 64, wide: 256, group: 1}
 	results := func() int { return t.high * t.wide * dtype.Size() }
 	if device.GPU {
 		t.group, results = launch.GroupSize(device, scope.Tunable("morphology.group", 256, 512)), func() int { return 0 }
 		t.wide = min(64, t.group)
 	}
+	halo, needed := largeHalo, 2*max(p.footprint.reach[1], p.footprint.reach[2])
+	if fitted := t.fitted(p.grid, device, 16); fitted != t { // most of a small tile is halo
+		t, halo = fitted, min(1<<bits.Len(uint(max(needed, 2)-1)), largeHalo)
+	} else if needed <= smallHalo {
+		halo = smallHalo
+	}
+	t.halo = [3]int{0, halo, halo}
 	for t.bytes(dtype)+results() > device.LocalMemory && t.high > 8 {
 		if t.wide > 64 {
 			t.wide /= 2

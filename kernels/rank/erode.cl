@@ -77,7 +77,7 @@ void erode(global const KEY *restrict in, global KEY *restrict out, global const
     UNROLL for (int k = 0; k < RESULTS; k++)
         if (left < p.wide && top + k * STEP < p.high) finish(out, input, p.first + (INDEX)(top + k * STEP) * sides.x + left, 1, least[k], flip, subtract);
 #else
-    enum { TOGETHER = 4 };
+    enum { TOGETHER = LESSER(4, WIDE / LANES) };
     local KEY least[HIGH * WIDE];
     for (int i = 0; i < p.high * WIDE; i += LANES) KEYS_AT(least + i) = LAST_KEY;
     NO_UNROLL for (int piece = 0; piece < pieces; piece++) {

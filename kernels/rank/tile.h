@@ -106,17 +106,23 @@ INLINE void copy_keys(local KEY *to, global const KEY *from, int width, KEY flip
 // Fills only what the results within the slice depend on.
 INLINE void fill(local KEY *tile, local INDEX *starts, global const KEY *in, Place p, int3 offset, int4 sides, KEY flip) {
     const int x = p.x + offset.x, count = p.wide + PITCH - WIDE, from = clamp(-x, 0, count), to = clamp(sides.x - x, from, count);
+    // The keys from `from` to `end` come as vectors, and the others one by one.
+    const int end = to - from < LANES ? from : to, others = count - (end - from);
+    int places[PITCH], columns[PITCH];
+    NO_UNROLL for (int n = 0; n < others; n++) places[n] = n < from ? n : n + end - from, columns[n] = border_index(x + places[n], sides.x, sides.w);
     NO_UNROLL for (int slice = 0; slice < DEEP; slice++) {
         NO_UNROLL for (int row = 0; row < p.high + ROWS - HIGH; row++) {
             const INDEX start = row_start(p, p.z + offset.z + slice, p.y + offset.y + row, sides);
             local KEY *line = tile + (slice * ROWS + row) * PITCH;
-            const int end = start < 0 || to - from < LANES ? from : to;
+            if (start < 0) {
+                NO_UNROLL for (int i = 0; i < count; i++) line[i] = KEY_OF((KEY)0, flip);
+                continue;
+            }
             _Pragma("unroll 4") for (long i = from; i < end - LANES; i += LANES) copy_keys(line + i, in + (start + x + i), sides.x, flip);
             if (end > from) copy_keys(line + end - LANES, in + (start + x + end - LANES), sides.x, flip);
-            NO_UNROLL for (int n = 0; n < count - (end - from); n++) {
-                const int i = n < from ? n : n + end - from;
-                const KEY bits = bits_at(in, start, border_index(x + i, sides.x, sides.w));
-                line[i] = KEY_OF(bits, flip);
+            NO_UNROLL for (int n = 0; n < others; n++) {
+                const KEY bits = bits_at(in, start, columns[n]);
+                line[places[n]] = KEY_OF(bits, flip);
             }
         }
     }
