@@ -19,11 +19,14 @@ func regionsProbes() []probe {
 	array.Values[float32](holed)[40] = float32(math.NaN())
 	fourTiles := of("four tiles", true, algotest.Noise(array.Bool, 61, 509), algotest.Params{"connectivity": 8})
 	fourTiles.variants = []string{"unionfind"}
+	streamed := of("streamed", false, algotest.Noise(array.Bool, 2049, 2048), nil)
+	streamed.variants = fourTiles.variants
 	return []probe{
 		of("one pixel", true, array.Of([]bool{true}, 1, 1), algotest.Params{"stats": true}),
 		of("NaN", true, holed, algotest.Params{"threshold": -0.2}),
 		of("planes", true, algotest.Noise(array.Int16, 3, 13, 41), algotest.Params{"rank": 2, "threshold": 49.5, "stats": true}),
 		fourTiles,
+		streamed,
 		of("volumes", true, algotest.Noise(array.Int16, 2, 4, 5, 37), algotest.Params{"rank": 3, "threshold": 80, "connectivity": 18}),
 		{name: "volumes", small: true, compare: algotest.Within(0),
 			Case: algotest.Case{Algorithm: regions.Algorithms()[1], Input: algotest.Noise(array.Bool, 2, 5, 9, 37), Params: algotest.Params{"axes": []int{1, 2, 3}}}},

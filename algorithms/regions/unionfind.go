@@ -70,6 +70,7 @@ func newUnionFind(s *clrt.Scope, p problem, scan *primitives.Scan) (labeller, er
 	inPlane := 4 * min(p.reach, 2)
 	program, err := kernels.Build(s.Queue, "regions/unionfind.cl", kernels.Defines{
 		"CONNECTIVITY": inPlane, "GROUP": group, "TILE_WORDS": tileWords, "SHARES": shares,
+		"GPU": device.GPU, "LANES": 16, "STREAMING": group == 1 && p.labels().Bytes() >= launch.StreamingBytes && p.Width%pixelsPerWord == 0,
 	})
 	if err != nil {
 		return labeller{}, err

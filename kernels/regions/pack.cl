@@ -16,6 +16,7 @@ kernel void pack(global const PIXEL *restrict in, global ushort *restrict bits, 
         bits[i] = tail;
         return;
     }
-    real16 values = CONCAT(CONCAT(convert_, REAL), 16)(((global const CONCAT(PIXEL, 16) *)in)[i]);
-    bits[i] = lane_bits(convert_int16(IS_FOREGROUND(values))) ^ -invert;
+    CONCAT(PIXEL, 16) pixels = ((global const CONCAT(PIXEL, 16) *)in)[i];
+    if (sizeof(PIXEL) == 1 && !thresholded) bits[i] = byte_bits(convert_char16(pixels != (PIXEL)0)) ^ -invert;
+    else bits[i] = lane_bits(convert_int16(IS_FOREGROUND(CONCAT(CONCAT(convert_, REAL), 16)(pixels)))) ^ -invert;
 }

@@ -9,7 +9,8 @@
 // write_labels  runs after a prefix sum of the words' root counts, and writes a tile's labels.
 //
 // A tile's work-group has GROUP work-items, 1 on a CPU, which passes over empty words. Within a tile,
-// 16·word + pair is a node.
+// 16·word + pair is a node. With STREAMING, rows are whole words.
+#include "elements.h"
 #include "links.h"
 
 #define TILE_NODES (16 * TILE_WORDS)
@@ -119,6 +120,21 @@ INLINE uint flatten(local int *parents, int word, uint pairs, global ushort *hea
     int4 four = (own.lo | own.hi).lo | (own.lo | own.hi).hi;
     return four.x | four.y | four.z | four.w;
 }
+
+// Lists the tile's words that have a foreground pixel, and counts them. Until those are labelled, no word has a root.
+INLINE int list_filled(global const uint *bits, geometry g, ushort *filled, global uint *marks, global int *root_counts) {
+    const position corner = position_of(g, 0);
+    const int rows = min(TILE_WORDS >> g.tile_shift, g.rows - corner.row), columns = min(1 << g.tile_shift, g.words - corner.column);
+    int count = 0;
+    for (int y = 0; y < rows; y++)
+        for (int x = 0; x < columns; x++) {
+            const position p = {corner.row + y, corner.column + x};
+            marks[index_of(g, p)] = root_counts[index_of(g, p)] = 0;
+            filled[count] = (y << g.tile_shift) + x;
+            count += word_at(bits, g, p.row, p.column) != 0;
+        }
+    return count;
+}
 #else
 // Gives each node of a word its first link as its parent: left, up, up and left, or up and right.
 INLINE void init_parents(local int *parents, int word, links l, int stride) {
@@ -158,24 +174,27 @@ void label_tiles(global const uint *restrict bits, geometry g, global ushort *re
     links remaining[TILE_WORDS / GROUP];
     int stride = 16 << g.tile_shift;
     heads += get_group_id(0) * TILE_NODES;
-    FOR_EACH_WORD(word) {
+#if GROUP == 1
+    ushort filled[TILE_WORDS];
+    const int count = list_filled(bits, g, filled, marks, root_counts);
+#define FOR_EACH_FILLED(word) for (int i = 0, word; i < count && (word = filled[i], true); i++)
+#else
+#define FOR_EACH_FILLED FOR_EACH_WORD
+#endif
+    FOR_EACH_FILLED(word) {
         position p = position_of(g, word);
         links l = {0, 0, 0, 0};
-        if (GROUP == 1 && (!exists(g, p) || !word_at(bits, g, p.row, p.column))) {
-            remaining[word / GROUP] = l;
-            continue;
-        }
         if (exists(g, p)) l = links_in_tile(links_of(bits, g, p.row, p.column), g, p);
         init_parents(parents, word, l, stride);
         remaining[word / GROUP] = (links){0, l.up & l.left, l.up_left & (l.left | l.up), l.up_right & (l.left | l.up | l.up_left)};
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    FOR_EACH_WORD(word) join_each_in_tile(parents, word, remaining[word / GROUP], stride);
+    FOR_EACH_FILLED(word) join_each_in_tile(parents, word, remaining[word / GROUP], stride);
     barrier(CLK_LOCAL_MEM_FENCE);
-    FOR_EACH_WORD(word) {
+    FOR_EACH_FILLED(word) {
         position p = position_of(g, word);
         if (!exists(g, p)) continue;
-        uint pairs = pairs_of(word_at(bits, g, p.row, p.column)), own_heads = GROUP == 1 && !pairs ? 0 : flatten(parents, word, pairs, heads);
+        uint pairs = pairs_of(word_at(bits, g, p.row, p.column)), own_heads = flatten(parents, word, pairs, heads);
         int index = index_of(g, p), last = (1 << g.tile_shift) - 1;
         marks[index] = own_heads & pairs;
         root_counts[index] = popcount(own_heads & pairs);
@@ -348,7 +367,9 @@ INLINE void write_tile(global const uint *bits, geometry g, global const ushort 
         pixels.halves[1] = pairs.all.s8899aabbccddeeff & -as_int16((uint16)(set >> 16) >> lanes & 1);
         global int *first = out + (p.row * g.width + 32 * p.column);
         int rest = g.width - 32 * p.column;
-        if (rest >= 32) {
+        if (STREAMING) {
+            UNROLL for (int k = 0; k < 2; k++) STORE_ALIGNED(int, first + 16 * k, pixels.halves[k]);
+        } else if (rest >= 32) {
             ((global unaligned *)first)[0].value = pixels.halves[0];
             ((global unaligned *)first)[1].value = pixels.halves[1];
         } else {
