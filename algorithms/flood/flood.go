@@ -30,7 +30,9 @@ type flood struct {
 	program              *clrt.Program
 	geometry             [10]int32
 	ground, cells, woken *clrt.Array
-	colours              int
+	// seeds is nil on a GPU.
+	seeds   *clrt.Array
+	colours int
 	// tiles is a launch of one colour, and runs has a work-item for each run of a row.
 	tiles, runs clrt.Grid
 	run         int
@@ -87,7 +89,12 @@ func newFlood(s *clrt.Scope, source string, defines kernels.Defines, grid space.
 	}
 	f.ground, f.cells, f.woken = arrays[0], arrays[1], arrays[2]
 	// No run writes the walls.
-	return f, cmp.Or(s.Fill(f.ground, 0xFF), s.Fill(f.cells, 0xFF))
+	if group == 1 {
+		if f.seeds, err = s.NewArray(launch.Ints(count + 7).As(array.Uint8)); err == nil {
+			err = s.Fill(f.seeds, 0)
+		}
+	}
+	return f, cmp.Or(err, s.Fill(f.ground, 0xFF), s.Fill(f.cells, 0xFF))
 }
 
 func (f *flood) chain() *launch.Chain { return &launch.Chain{Queue: f.queue, Program: f.program} }
@@ -104,7 +111,7 @@ func (f *flood) settle() error {
 	for launches, lastWoken := 0, 0; launches-lastWoken < f.colours && chain.Err == nil; {
 		for range min(max(launches, firstLaunches), mostLaunches) {
 			launches++
-			chain.Launch("flood", f.tiles, f.ground, f.cells, f.geometry, f.woken, launches)
+			chain.Launch("flood", f.tiles, f.ground, f.cells, f.seeds, f.geometry, f.woken, launches)
 		}
 		chain.Do(func() (err error) {
 			lastWoken, err = primitives.ReadCount(f.queue, f.woken)

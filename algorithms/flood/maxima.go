@@ -132,9 +132,12 @@ func (p *MaximaPlan) Run(in, labels *clrt.Array) error {
 		chain.Launch("least", f.items(least.Len()), values, values.Len()/images, least.Shape[1], images, least)
 		values = least
 	}
-	chain.Launch("start", f.runs, in, values, p.h, f.geometry, f.ground, f.cells)
+	if f.seeds != nil {
+		chain.Launch("find_seeds", f.runs, in, values, p.h, f.geometry, f.seeds)
+	}
+	chain.Launch("start", f.runs, in, values, p.h, f.geometry, f.seeds, f.ground, f.cells)
 	chain.Do(f.settle)
-	chain.Launch("mark", f.runs, in, f.cells, f.geometry, p.mask)
+	chain.Launch("mark", f.runs, in, f.cells, f.seeds, f.geometry, p.mask)
 	chain.Do(func() error { return p.regions.Run(p.mask, labels.View(p.regions.Output())) })
 	return chain.Err
 }

@@ -147,7 +147,7 @@ func (p *WatershedPlan) Run(heights, markers, mask, labels *clrt.Array) error {
 	if p.options.Invert {
 		invert = 1
 	}
-	chain.Launch("start", f.runs, heights, markers, mask, invert, f.geometry, f.ground, f.cells, p.status)
+	chain.Launch("start", f.runs, heights, markers, mask, invert, f.geometry, f.ground, f.cells, f.seeds, p.status)
 	chain.Do(f.settle)
 	chain.Launch("link", f.runs, f.cells, markers, f.geometry, p.links)
 	if f.run > 1 {

@@ -71,3 +71,16 @@ INLINE run own_run(geometry g) {
     r.padded = ((plane + VOLUME * (2 * image + 1)) * (g.height + 2) + r.y + 1) * g.pitch + 1;
     return r;
 }
+
+#if GROUP == 1
+typedef ulong __attribute__((aligned(1))) eight_bytes;
+#define EIGHT_SEEDS(pointer) (*(global const eight_bytes *)(pointer))
+
+// The first x before `end` that has a seed, or else `end`. It may read seven bytes beyond that.
+INLINE long next_seed(global const uchar *seeds, long x, long end) {
+    while (x + 32 <= end && !(EIGHT_SEEDS(seeds + x) | EIGHT_SEEDS(seeds + x + 8) | EIGHT_SEEDS(seeds + x + 16) | EIGHT_SEEDS(seeds + x + 24))) x += 32;
+    while (x < end && !EIGHT_SEEDS(seeds + x)) x += 8;
+    while (x < end && !seeds[x]) x++;
+    return x < end ? x : end;
+}
+#endif

@@ -2,7 +2,11 @@
 // Tiles take turns by colour, and neighbours differ in colour, so the cells around a tile never change
 // while it runs. Launches count from 1. A tile runs in its first turn, and after a neighbour has woken it.
 // woken[0] is the last launch that woke any tile, and woken[1 + t] the last that woke tile t.
+//
+// On a CPU each cell also has a byte in `seeds`, which tells where to begin: at a marker or, without DEPTHS, at a
+// cell that may start above its floor.
 #include "cells.h"
+#include "vectors.h"
 
 #define COLOURS (DEPTHS ? 2 : 1 << RANK)
 #define TILE ((int3)(TILE_X, TILE_Y, TILE_Z))
@@ -34,15 +38,8 @@ INLINE bool in_tile(uint x, uint y, uint z) { return x < TILE_X && y < TILE_Y &&
 INLINE int3 place_of(uint n) { return (int3)((int)(n % TILE_X), (int)(n / TILE_X % TILE_Y), (int)(n / TILE_X / TILE_Y)); }
 
 #if GROUP == 1
-// Whether a row has a marker or, without DEPTHS, a cell above its floor. This loop vectorises.
-INLINE bool has_work(global const key *ground, global const cell *cells, int count) {
-    int found = 0;
-    for (int x = 0; x < count; x++) found |= DEPTHS ? lower(cells[x], DRY) : lower(floor_of(ground[x]), cells[x]);
-    return found;
-}
-
 // A CPU keeps a queue of the cells that have fallen, and so works in proportion to what changes.
-kernel void flood(global const key *restrict ground, global cell *restrict cells, geometry g, global int *woken, int launch) {
+kernel void flood(global const key *restrict ground, global cell *restrict cells, global const uchar *restrict seeds, geometry g, global int *woken, int launch) {
     int3 tile = own_tile(g, launch), corner = tile * TILE;
     if (!is_awake(g, tile, woken, launch)) return;
     ushort queue[TILE_CELLS];
@@ -57,10 +54,12 @@ kernel void flood(global const key *restrict ground, global cell *restrict cells
         for (int y = 0; y < size.y; y++) {
             bool on_face = y == 0 || y == TILE_Y - 1 || (VOLUME && (z == 0 || z == TILE_Z - 1));
             int row = origin + z * plane + y * g.pitch;
-            bool is_whole = on_face || is_first;
-            if (is_whole && !(DEPTHS && on_face)) is_whole = has_work(ground + row, cells + row, size.x);
-            for (int x = 0; x < size.x; x += is_whole ? 1 : TILE_X - 1) {
+            UNROLL for (int x = 0; x <= TILE_X; x += 64) PREFETCH(seeds + row + 8L * g.pitch + x);
+            for (int x = 0; x < size.x; x++) {
+                // Within a row only seeds can start anything, and only in the first turn or on a face.
+                if (x > 0 && !(DEPTHS && on_face)) x = on_face || is_first ? next_seed(seeds + row, x, size.x - 1) : size.x - 1;
                 int i = row + x;
+                if (!DEPTHS && !seeds[i]) continue;
                 cell mine = cells[i], least = mine, floor = floor_of(ground[i]);
                 // Markers start a watershed, so at first only its cells on a face have anything to take.
                 bool spreads = DEPTHS && is_first && lower(mine, DRY);
@@ -116,7 +115,7 @@ INLINE int index_of(geometry g, int3 p) {
 
 // A GPU holds the tile and its halo in local memory, and updates every cell in each step.
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
-void flood(global const key *restrict ground, global cell *restrict cells, geometry g, global int *woken, int launch) {
+void flood(global const key *restrict ground, global cell *restrict cells, global const uchar *restrict seeds, geometry g, global int *woken, int launch) {
     local cell near[HALO_CELLS];
     local int last_change;
     const int3 tile = own_tile(g, launch), corner = tile * TILE;

@@ -2,7 +2,6 @@
 // its cap, which is its own value plus h. A maximum is a pixel that nothing higher arrives at. The cells
 // hold complemented keys, so that the flood, which lowers them, raises the values.
 #include "flood.h"
-#include "vectors.h"
 
 // A work-item finds the least number in one of the `parts` of an image of `size` pixels, or infinity if it has
 // none. A part is consecutive pixels on a CPU, and pixels `parts` apart on a GPU.
@@ -27,40 +26,112 @@ INLINE key cap_of(real value, real h) {
     return sum > next ? sum : next;
 }
 
-// Takes the flood's first step too. The steps to the neighbours are 0 at the image's border.
-INLINE void start_pixel(global const real *in, int left, int right, int up, int down, int front, int back,
-                        key lowest, real h, global key *ground, global cell *cells) {
-    real value = *in, highest = value;
+// The steps to a pixel's neighbours along each axis, which are 0 at the image's border.
+typedef struct { int left, right, up, down, front, back; } steps;
+
+// The steps of a pixel that is at neither end of its row.
+INLINE steps inner_steps(geometry g, run r) {
+    int plane = g.height * g.width;
+    return (steps){-1, 1, r.y > 0 ? -g.width : 0, r.y < g.height - 1 ? g.width : 0, r.z > 0 ? -plane : 0, r.z < g.depth - 1 ? plane : 0};
+}
+
+INLINE steps steps_at(geometry g, run r, int x) {
+    steps s = inner_steps(g, r);
+    s.left = -(x > 0), s.right = x < g.width - 1;
+    return s;
+}
+
+// The greatest of a pixel and its neighbours. Only its own NaN counts.
+INLINE real highest_near(global const real *in, steps s) {
+    real highest = *in;
     UNROLL for (int dz = -VOLUME; dz <= VOLUME; dz++) UNROLL for (int dy = -1; dy <= 1; dy++) UNROLL for (int dx = -1; dx <= 1; dx++) {
-        real other = in[(long)(dz < 0 ? front : dz * back) + (dy < 0 ? up : dy * down) + (dx < 0 ? left : dx * right)];
+        real other = in[(long)(dz < 0 ? s.front : dz * s.back) + (dy < 0 ? s.up : dy * s.down) + (dx < 0 ? s.left : dx * s.right)];
         highest = other > highest ? other : highest;
     }
-    key cap = value == value ? cap_of(value, h) : 0, arrived = key_of(highest);
+    return highest;
+}
+
+// Takes the flood's first step too.
+INLINE void start_pixel(global const real *in, steps s, key lowest, real h, global key *ground, global cell *cells) {
+    real value = *in;
+    key cap = value == value ? cap_of(value, h) : 0, arrived = key_of(highest_near(in, s));
     arrived = arrived > lowest ? arrived : lowest;
     *ground = ~cap;
     *cells = ~(arrived < cap ? arrived : cap);
 }
 
 // The cap of an image's least value arrives everywhere, so that a maximum also stands h above that value.
-kernel void start(global const real *restrict in, global const real *restrict least_values, real h, geometry g,
-                  global key *restrict ground, global cell *restrict cells) {
-    run r = own_run(g);
-    if (r.start >= r.end) return;
+INLINE void start_run(global const real *in, global const real *least_values, real h, geometry g, run r, global key *ground, global cell *cells) {
     key lowest = cap_of(least_values[r.image], h);
-    int plane = g.height * g.width, last = g.width - 1;
-    int up = r.y > 0 ? -g.width : 0, down = r.y < g.height - 1 ? g.width : 0, front = r.z > 0 ? -plane : 0, back = r.z < g.depth - 1 ? plane : 0;
     in += r.first, ground += r.padded, cells += r.padded;
-#define START(x, left, right) start_pixel(in + (x), left, right, up, down, front, back, lowest, h, ground + (x), cells + (x))
-    START(r.start, -(r.start > 0), r.start < last);
-    if (RUN > 1) {
-        for (long x = r.start + 1; x < r.end - 1; x++) START(x, -1, 1);
-        START(r.end - 1, -(r.end > 1), r.end <= last);
-    }
+#define START(x, s) start_pixel(in + (x), s, lowest, h, ground + (x), cells + (x))
+    START(r.start, steps_at(g, r, r.start));
+#if GROUP == 1
+    // With several vectors at a time, a short run would be left to scalar code.
+#pragma clang loop interleave_count(1)
+    for (long x = r.start + 1; x < r.end - 1; x++) START(x, inner_steps(g, r));
+    START(r.end - 1, steps_at(g, r, r.end - 1));
+#endif
 }
 
-kernel void mark(global const real *restrict in, global const cell *restrict cells, geometry g, global uchar *restrict mask) {
+#if GROUP == 1
+// Every pixel that starts below its cap is a seed, and few others are.
+INLINE bool is_seed(global const real *in, steps s, real least, real h) {
+    real highest = highest_near(in, s);
+    return (*in > least) & ((highest == *in) | (highest < *in + h));
+}
+
+kernel void find_seeds(global const real *restrict in, global const real *restrict least_values, real h, geometry g, global uchar *restrict seeds) {
+    const run r = own_run(g);
+    if (r.start >= r.end) return;
+    const real least = least_values[r.image];
+    in += r.first, seeds += r.padded;
+    seeds[r.start] = is_seed(in + r.start, steps_at(g, r, r.start), least, h);
+    for (long x = r.start + 1; x < r.end - 1; x++) seeds[x] = is_seed(in + x, inner_steps(g, r), least, h);
+    seeds[r.end - 1] = is_seed(in + r.end - 1, steps_at(g, r, r.end - 1), least, h);
+}
+
+// Whether a row or one beside it has a seed among `count` pixels, a multiple of eight.
+INLINE bool has_seed_near(global const uchar *seeds, int count, geometry g) {
+    ulong found = 0;
+    UNROLL for (long dz = -VOLUME; dz <= VOLUME; dz++) UNROLL for (long dy = -1; dy <= 1; dy++)
+        UNROLL for (int x = 0; x < count; x += 8) found |= EIGHT_SEEDS(seeds + (dz * g.lines + dy) * g.pitch + x);
+    return found;
+}
+#endif
+
+// A CPU's flood reads only the seeds and their neighbours, so most other cells are left unset.
+kernel void start(global const real *restrict in, global const real *restrict least_values, real h, geometry g,
+                  global const uchar *restrict seeds, global key *restrict ground, global cell *restrict cells) {
+    const run r = own_run(g);
+    if (r.start >= r.end) return;
+#if GROUP == 1
+    for (long x = r.start - 1; x <= r.end; x += 8) {
+        while (x + 64 <= r.end && !has_seed_near(seeds + r.padded + x, 64, g)) x += 64;
+        while (x <= r.end && !has_seed_near(seeds + r.padded + x, 8, g)) x += 8;
+        if (x > r.end) return;
+        run near = r;
+        near.start = max((int)x - 1, r.start);
+        do x += 8;
+        while (x <= r.end && has_seed_near(seeds + r.padded + x, 8, g));
+        near.end = min((int)x + 1, r.end);
+        start_run(in, least_values, h, g, near, ground, cells);
+    }
+#else
+    start_run(in, least_values, h, g, r, ground, cells);
+#endif
+}
+
+// A maximum is always a seed, and a CPU looks at no other pixel.
+kernel void mark(global const real *restrict in, global const cell *restrict cells, global const uchar *restrict seeds, geometry g,
+                 global uchar *restrict mask) {
     run r = own_run(g);
-    for (long x = r.start; x < r.end; x++) {
+#if GROUP == 1
+    for (long x = r.start; x < r.end; x++) mask[r.first + x] = 0;
+    for (int x = r.start; (x = next_seed(seeds + r.padded, x, r.end)) < r.end; x++) {
+#else
+    for (int x = r.start; x < r.end; x++) {
+#endif
         real value = in[r.first + x];
         mask[r.first + x] = (value == value) & (cells[r.padded + x] == ~key_of(value));
     }

@@ -8,16 +8,19 @@
 
 enum { BAD_MARKER, LAST_UNFINISHED };
 
-kernel void start(global const real *restrict heights, global const int *restrict markers, global const MASK *restrict mask,
-                  int invert, geometry g, global key *restrict ground, global cell *restrict cells, global int *status) {
+kernel void start(global const real *restrict heights, global const int *restrict markers, global const MASK *restrict mask, int invert,
+                  geometry g, global key *restrict ground, global cell *restrict cells, global uchar *restrict seeds, global int *status) {
     run r = own_run(g);
     int bad = 0;
-    for (int x = r.start; x < r.end; x++) {
+    // Without branches and with long indices, a CPU's loops vectorise.
+    for (long x = r.start; x < r.end; x++) {
         real height = heights[r.first + x];
         int marker = markers[r.first + x];
-        key level = height == height && (!mask || mask[r.first + x] != 0) ? key_of(invert ? -height : height) : LAST_KEY;
+        bool is_open = (height == height) & (!mask || mask[r.first + x] != 0);
+        key level = is_open ? key_of(invert ? -height : height) : LAST_KEY;
         ground[r.padded + x] = level;
         cells[r.padded + x] = floor_of(marker ? level : LAST_KEY);
+        if (GROUP == 1) seeds[r.padded + x] = marker != 0;
         bad |= (uint)marker >= INT_MAX;
     }
     if (bad) status[BAD_MARKER] = 1;
@@ -25,18 +28,20 @@ kernel void start(global const real *restrict heights, global const int *restric
 
 kernel void link(global const cell *restrict cells, global const int *restrict markers, geometry g, global int *restrict links) {
     run r = own_run(g);
-    for (int x = r.start; x < r.end; x++) {
+    for (long x = r.start; x < r.end; x++) {
         int i = r.first + x, label = 0;
         cell least = cells[r.padded + x];
-        if (lower(least, DRY)) {
+        const bool is_wet = lower(least, DRY);
+        if (GROUP == 1 || is_wet) {
             EACH_NEIGHBOUR(dx, dy, dz) {
                 cell other = cells[r.padded + x + (dz * g.lines + dy) * g.pitch + dx];
                 label = lower(other, least) ? ~(i + (dz * g.height + dy) * g.width + dx) : label;
                 least = lower(other, least) ? other : least;
             }
-            if (markers[i]) label = max(markers[i], 0);
+            const int marker = markers[r.first + x];
+            label = marker ? max(marker, 0) : label;
         }
-        links[i] = label;
+        links[r.first + x] = is_wet ? label : 0;
     }
 }
 
