@@ -12,7 +12,6 @@ import scipy.ndimage
 import skimage.filters
 from cases import Array, Case, Run, rounds
 from markdown import table
-from peers import wall_ms
 from segment import CPU_TARGET, has_bytes, on_host, row
 
 CPU_SETTINGS = ["image.shape=[4096, 4096]", "volume.shape=[192, 192, 192]", 'medians.mode="nearest"', 'byte_medians.mode="nearest"']
@@ -70,7 +69,7 @@ def cpu_rows(run: Run) -> list[list[str]]:
         data = case.input()
         function = partial(getattr(cv2, name), data.view(np.uint8) if data.dtype == bool else data, *args, **options)
         want = function()
-        ms = wall_ms(partial(function, dst=want[1] if name == "threshold" else want), 3)
+        _, ms = on_host(partial(function, dst=want[1] if name == "threshold" else want))
         return row(title, case, agrees(case, want), f"OpenCV `{name}`", ms, 1)
 
     def same_level(case: Case, result: Any) -> bool:

@@ -23,9 +23,13 @@ MOST_COPIES = 5
 
 
 def on_host(run: Callable[[], Any]) -> tuple[Any, float]:
-    """A slow peer's result and its milliseconds, from one run."""
-    start = time.perf_counter()
-    return run(), (time.perf_counter() - start) * 1e3
+    """A peer's result and its least milliseconds, from as many runs as begin within a second."""
+    times: list[float] = []
+    while sum(times) < 1:
+        start = time.perf_counter()
+        result = run()
+        times.append(time.perf_counter() - start)
+    return result, min(times) * 1e3
 
 
 def in_cupy(name: str, mask: Array) -> tuple[Any, float]:
