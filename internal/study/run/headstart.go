@@ -5,39 +5,41 @@ import (
 	"sync/atomic"
 
 	"github.com/clexp/clexp/internal/machine"
-	"github.com/clexp/clexp/internal/study/worker"
+	"github.com/clexp/clexp/internal/store"
 )
 
-// HeadStart is a worker that opens its device while a job is still being planned, which takes about
+// HeadStart is a worker that opens its device and expands its spec while a job is still being planned, which takes about
 // as long. The zero value is ready for use, and must be closed.
 type HeadStart struct {
 	once   sync.Once
 	device string // as the user named it
+	source string // a digest
 	idle   atomic.Pointer[process]
 }
 
 // begin starts the worker, for the first job only.
-func (h *HeadStart) begin(device string) {
+func (h *HeadStart) begin(device string, source store.Source) {
 	if h == nil {
 		return
 	}
 	h.once.Do(func() {
-		p, _ := startProcess(worker.Command, device) // any error shows again in workerFor
-		h.device = device
+		p, _ := startWorker(device, source) // any error shows again in workerFor
+		h.device, h.source = device, store.Digest(source)
 		h.idle.Store(p)
 	})
 }
 
-// workerFor hands over the idle worker if it has opened this device, and otherwise starts another.
-func (h *HeadStart) workerFor(unit string) (*process, error) {
-	if h != nil && h.idle.Load() != nil {
+// workerFor hands over the idle worker if it has this device and spec, and otherwise starts another.
+func (h *HeadStart) workerFor(unit string, source store.Source) (*process, error) {
+	// A name such as auto may have fallen back to the host, for which a spec expands differently.
+	if h != nil && h.idle.Load() != nil && unit != store.HostDevice && h.source == store.Digest(source) {
 		if devices, err := machine.Select([]string{h.device}, nil); err == nil && devices[0].Name == unit {
 			if p := h.idle.Swap(nil); p != nil {
 				return p, nil
 			}
 		}
 	}
-	return startProcess(worker.Command, unit)
+	return startWorker(unit, source)
 }
 
 // Close ends a worker that no job has needed.

@@ -85,7 +85,20 @@ type Target struct {
 func Prepare(s *spec.Spec, options Options) (*Job, error) {
 	j := &Job{Options: options}
 	defer func(start time.Time) { j.Elapsed.Planning = time.Since(start) }(time.Now())
-	if err := j.expand(s); err != nil {
+	// A driver's start and the hashes of exp and of the inputs each take about as long as expanding a spec.
+	if !j.Remote && !slices.Equal(j.deviceNames(s), []string{store.HostDevice}) {
+		go clrt.Devices()
+		j.HeadStart.begin(j.deviceNames(s)[0], s.Source)
+	}
+	go machine.Build()
+	// The spec's own errors come first, so that they are the same on every machine.
+	onDevice, err := plan.Expand(s, false)
+	if err != nil {
+		return nil, err
+	}
+	hashed := sync.OnceValues(func() (*stamper, error) { return newStamper(s, onDevice.Items) })
+	go hashed()
+	if err := j.chooseTargets(s, onDevice); err != nil {
 		return nil, err
 	}
 	if !utf8.ValidString(string(j.Folder)) {
@@ -94,7 +107,7 @@ func Prepare(s *spec.Spec, options Options) (*Job, error) {
 	if err := j.Folder.Claimable(); err != nil {
 		return nil, err
 	}
-	stamper, err := newStamper(s)
+	stamper, err := hashed()
 	if err != nil {
 		return nil, err
 	}
@@ -123,18 +136,9 @@ func Prepare(s *spec.Spec, options Options) (*Job, error) {
 	return j, nil
 }
 
-// expand chooses the devices and plans for each. The spec's own errors come first, so that they
-// are the same on every machine.
-func (j *Job) expand(s *spec.Spec) error {
+// chooseTargets chooses the devices, and plans for the host if that is one.
+func (j *Job) chooseTargets(s *spec.Spec, onDevice *plan.Plan) (err error) {
 	j.Untimed = j.Untimed || s.Timing.IsOff()
-	if !j.Remote && !slices.Equal(j.deviceNames(s), []string{store.HostDevice}) {
-		go clrt.Devices() // a driver takes about as long to start as a spec to expand
-		j.HeadStart.begin(j.deviceNames(s)[0])
-	}
-	onDevice, err := plan.Expand(s, false)
-	if err != nil {
-		return err
-	}
 	j.Warnings = slices.Clone(onDevice.Warnings)
 	fallBack := func(warning string) { j.Warnings = append(j.Warnings, warning) }
 	if j.NoFallBack {

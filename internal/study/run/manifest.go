@@ -24,9 +24,14 @@ type stamper struct {
 	onlySwept bool
 }
 
-func newStamper(s *spec.Spec) (*stamper, error) {
+// newStamper hashes these items' files at once, and any others when they are needed.
+func newStamper(s *spec.Spec, items []*plan.Node) (*stamper, error) {
 	build, err := machine.Build()
-	return &stamper{s, build, map[string]store.Input{}, map[*plan.Node]origin{}, map[string]string{}, false}, err
+	if err != nil {
+		return nil, err
+	}
+	made := &stamper{s, build, map[string]store.Input{}, map[*plan.Node]origin{}, map[string]string{}, false}
+	return made, made.hashFiles(items)
 }
 
 // The folder keeps a few small items of each dataset, so that a report can show them.

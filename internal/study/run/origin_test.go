@@ -21,7 +21,7 @@ step.edges = { algorithm = "gradient" }`})
 		if err != nil {
 			t.Fatal(err)
 		}
-		stamper, err := newStamper(s)
+		stamper, err := newStamper(s, nil)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -2,6 +2,7 @@ package run
 
 import (
 	"bufio"
+	"encoding/json"
 	"io"
 	"os"
 	"os/exec"
@@ -10,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/clexp/clexp/internal/machine"
+	"github.com/clexp/clexp/internal/store"
 	"github.com/clexp/clexp/internal/study/worker"
 )
 
@@ -17,6 +19,7 @@ import (
 type process struct {
 	command *exec.Cmd
 	stdin   io.Writer
+	writing sync.WaitGroup // the source
 	// events closes when the worker has ended.
 	events chan worker.Event
 	// printed, once set, gets the lines that are no events.
@@ -25,10 +28,25 @@ type process struct {
 	kill    func()
 }
 
+func startWorker(device string, source store.Source) (*process, error) {
+	text, err := json.Marshal(source)
+	if err != nil {
+		return nil, err
+	}
+	p, err := startProcess(worker.Command, device)
+	if err == nil {
+		p.writing.Go(func() { _, _ = p.stdin.Write(append(text, '\n')) })
+	}
+	return p, err
+}
+
 // assign gives a worker its order. One that dies before it has read it shows as one that crashed.
 func (p *process) assign(order worker.Order, tasks []*worker.Task, printed func(line string)) {
 	p.printed.Store(&printed)
-	go func() { _ = order.Write(p.stdin, tasks) }()
+	go func() {
+		p.writing.Wait()
+		_ = order.Write(p.stdin, tasks)
+	}()
 }
 
 // startProcess runs exp with a hidden command, for a device.

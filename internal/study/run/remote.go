@@ -85,10 +85,14 @@ func PreparePart(manifest *store.Manifest, ids []string, options Options) (*Job,
 	}
 	options.NoFallBack = true // the host's cases have other ids
 	j := &Job{Options: options, Manifest: manifest}
-	if err := j.expand(s); err != nil {
+	onDevice, err := plan.Expand(s, false)
+	if err != nil {
 		return nil, err
 	}
-	if j.stamper, err = newStamper(s); err != nil {
+	if err := j.chooseTargets(s, onDevice); err != nil {
+		return nil, err
+	}
+	if j.stamper, err = newStamper(s, nil); err != nil {
 		return nil, err
 	}
 	found := map[string]bool{}

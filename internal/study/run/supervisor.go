@@ -48,7 +48,7 @@ func (s *supervisor) isUnfinished(id string) bool {
 
 func (s *supervisor) order() worker.Order {
 	order := worker.Order{
-		Source: s.job.Manifest.Spec.Source, Folder: s.job.Folder, Device: s.target.Device.Name, Unit: s.unit, RunLock: s.runLock,
+		Folder: s.job.Folder, Device: s.target.Device.Name, Unit: s.unit, RunLock: s.runLock,
 		Untimed: s.job.Untimed, Force: s.job.Force, Saving: s.job.Saving, ItemCopies: map[string]string{},
 		Inputs: s.target.inputs, Needed: s.target.needed,
 	}
@@ -64,7 +64,7 @@ func (s *supervisor) order() worker.Order {
 // Waiting for a timing lock does not count towards a timeout.
 func (s *supervisor) runWorker(ctx context.Context) error {
 	tasks := slices.DeleteFunc(slices.Clone(s.tasks), func(task *worker.Task) bool { return !s.isUnfinished(task.Case.ID) })
-	p, err := s.job.HeadStart.workerFor(s.unit)
+	p, err := s.job.HeadStart.workerFor(s.unit, s.job.Manifest.Spec.Source)
 	if err != nil {
 		return err
 	}

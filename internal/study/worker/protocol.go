@@ -1,5 +1,5 @@
 // Package worker runs cases on one device, in a process of its own, so that a crash of the
-// driver costs one case. It takes an Order on standard input and answers with Events.
+// driver costs one case. It takes a spec's source and then an Order on standard input, and answers with Events.
 package worker
 
 import (
@@ -18,7 +18,6 @@ const Command = "worker"
 
 // Order is a worker's whole job. The worker expands the spec again, which gives the same ids.
 type Order struct {
-	Source store.Source
 	Folder store.Folder
 	// Device is what the records name, and Unit the device to open: the same, or one identical to it.
 	Device, Unit string

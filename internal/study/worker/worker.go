@@ -2,6 +2,7 @@ package worker
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -50,21 +51,29 @@ type worker struct {
 	charged time.Time
 }
 
-// Serve carries out the order on in, and opens the named device while that is on its way. It ends the
-// process when in closes, so that no worker outlives the exp that started it, however that ends.
+// Serve carries out the order on in, and opens the named device and expands the spec while that is on its
+// way. It ends the process when in closes, so that no worker outlives the exp that started it, however that ends.
 func Serve(device string, in io.Reader, events io.Writer) error {
 	open := sync.OnceValues(func() (*clrt.Queue, error) { return openDevice(device) })
 	go open()
-	order, tasks, err := readOrder(bufio.NewReader(in))
-	if err != nil {
+	var source store.Source
+	lines := bufio.NewReader(in)
+	line, err := lines.ReadBytes('\n')
+	if err = cmp.Or(err, json.Unmarshal(line, &source)); err != nil {
 		return fmt.Errorf("a worker is started by `exp run`: %w", err)
+	}
+	expanded := sync.OnceValues(func() (*plan.Plan, error) { return expand(source, device, events) })
+	go expanded()
+	order, tasks, err := readOrder(lines)
+	if err != nil {
+		return fmt.Errorf("reading a worker's order: %w", err)
 	}
 	go func() {
 		_, _ = io.Copy(io.Discard, in)
 		os.Exit(1)
 	}()
 	w := newWorker(order, events)
-	nodes, err := w.setUp(open)
+	nodes, err := w.setUp(open, expanded)
 	if err == nil {
 		err = w.runTasks(nodes, tasks)
 	}
@@ -127,10 +136,8 @@ func openDevice(name string) (*clrt.Queue, error) {
 }
 
 // setUp takes over the device and finds each task's node.
-func (w *worker) setUp(open func() (*clrt.Queue, error)) ([]*plan.Node, error) {
+func (w *worker) setUp(open func() (*clrt.Queue, error), expanded func() (*plan.Plan, error)) ([]*plan.Node, error) {
 	defer w.charge(&w.spent.Starting)()
-	expand := sync.OnceValues(w.expand)
-	go expand() // a driver takes about as long to start
 	devices, err := machine.Select([]string{w.Unit}, nil)
 	if err != nil {
 		return nil, err
@@ -157,24 +164,29 @@ func (w *worker) setUp(open func() (*clrt.Queue, error)) ([]*plan.Node, error) {
 	if w.queue != nil && w.queue.Device().GPU {
 		w.executor.PlanBytes = w.queue.Device().Memory / 16
 	}
-	nodes, err := expand()
+	if w.plan, err = expanded(); err != nil {
+		return nil, err
+	}
+	nodes, err := w.findNodes()
 	if err != nil {
 		return nil, err
 	}
 	return nodes, w.recordEnvironment()
 }
 
-func (w *worker) expand() ([]*plan.Node, error) {
-	s, err := spec.Parse(w.Source)
+func expand(source store.Source, device string, log io.Writer) (*plan.Plan, error) {
+	defer debug.FreeOSMemory()
+	s, err := spec.Parse(source)
 	if err != nil {
 		return nil, err
 	}
 	if s.Python != nil {
-		s.Python.Log = w.events
+		s.Python.Log = log
 	}
-	if w.plan, err = plan.Expand(s, w.Unit == store.HostDevice); err != nil {
-		return nil, err
-	}
+	return plan.Expand(s, device == store.HostDevice)
+}
+
+func (w *worker) findNodes() ([]*plan.Node, error) {
 	byID := map[string]*plan.Node{}
 	for _, n := range w.plan.Cases {
 		byID[n.ID] = n
@@ -182,10 +194,9 @@ func (w *worker) expand() ([]*plan.Node, error) {
 	nodes := make([]*plan.Node, len(w.Cases))
 	for i, id := range w.Cases {
 		if nodes[i] = byID[id]; nodes[i] == nil {
-			return nil, fmt.Errorf("the files of %s changed while it ran; run it again", w.Source.File)
+			return nil, fmt.Errorf("the files of %s changed while it ran; run it again", w.plan.Spec.Source.File)
 		}
 	}
-	debug.FreeOSMemory() // of expanding the spec
 	return nodes, nil
 }
 

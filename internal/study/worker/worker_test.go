@@ -30,7 +30,7 @@ func hashesOf(t *testing.T, hostIsBehind bool) (hashes map[string]string, batche
 	if err != nil {
 		t.Fatal(err)
 	}
-	order := Order{Source: source, Folder: store.Folder(t.TempDir()), Device: "card", Unit: "auto", Untimed: true}
+	order := Order{Folder: store.Folder(t.TempDir()), Device: "card", Unit: "auto", Untimed: true}
 	var cases []store.Case
 	var tasks [][]byte
 	for _, n := range p.Cases {
@@ -39,7 +39,7 @@ func hashesOf(t *testing.T, hostIsBehind bool) (hashes map[string]string, batche
 		order.Cases, cases, tasks = append(order.Cases, n.ID), append(cases, c), append(tasks, task)
 	}
 	w := newWorker(order, io.Discard)
-	nodes, err := w.setUp(func() (*clrt.Queue, error) { return openDevice(order.Unit) })
+	nodes, err := w.setUp(func() (*clrt.Queue, error) { return openDevice(order.Unit) }, func() (*plan.Plan, error) { return p, nil })
 	if err != nil {
 		t.Fatal(err)
 	}
