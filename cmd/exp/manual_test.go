@@ -105,7 +105,9 @@ var (
 // followLinks checks that each file and heading that a page links to is there.
 func (p manualPage) followLinks(path, text string) {
 	for _, link := range localLink.FindAllStringSubmatch(fenced.ReplaceAllString(text, ""), -1) {
-		target, err := os.ReadFile(filepath.Join(filepath.Dir(path), cmp.Or(link[1], filepath.Base(path))))
+		name := filepath.Join(filepath.Dir(path), cmp.Or(link[1], filepath.Base(path)))
+		_, err := os.Stat(name)
+		target, _ := os.ReadFile(name) // a folder has no headings
 		isNamed := func(title [][]byte) bool {
 			return strings.ReplaceAll(notInAnchors.ReplaceAllString(strings.ToLower(string(title[1])), ""), " ", "-") == link[2]
 		}

@@ -75,10 +75,10 @@ func Build(f *frame.Frame, check Check) (*Outline, error) {
 			return append([]string{"step", "item"}, frame.Without(b.visibleColumns(b.Step(step.Name)), frame.Items...)...)
 		})
 	}
-	waitForDrawing := b.startDrawing()
 	b.Title, b.Subtitle = cmp.Or(f.Spec.Title, f.Spec.Name), subtitle(f)
 	b.TimingsKey = tablesKey(f)
-	comparisons := comparisonsOf(f)
+	comparisons := comparisonsOf(f) // it adds to the frame, so nothing may run beside it
+	waitForDrawing := b.startDrawing()
 	found := inBackground(func() page.List { return findings(f, comparisons) })
 	tables := inBackground(func() []page.Table {
 		return parallel.Map(len(f.Spec.Steps), 1, func(i, _ int) page.Table {
