@@ -22,7 +22,7 @@ var levels = []string{
 	"internal/report/page internal/export",
 	"internal/algotest internal/study/pipeline internal/study/userpython",
 	"internal/schedule internal/metrics internal/study/userkernel",
-	"internal/metrics/overlap internal/metrics/quality",
+	"internal/metrics/overlap internal/metrics/quality internal/slab",
 	"internal/machine internal/tolerance internal/execute",
 	"internal/store datasets algorithms/all",
 	"algorithms/register algorithms/restore algorithms/sift algorithms/threshold algorithms/distance algorithms/rank",
@@ -40,7 +40,7 @@ var levels = []string{
 	"kernels",
 	"clrt",
 	"array",
-	"internal/base/indexing internal/base/parallel internal/base/portable internal/base/suggest",
+	"internal/base/box internal/base/indexing internal/base/parallel internal/base/portable internal/base/suggest",
 }
 
 func levelOf(path string) int {

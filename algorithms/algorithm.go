@@ -35,6 +35,8 @@ type Algorithm struct {
 	Reference HostFunc
 	// ReferenceRevision is the reference's Variant.Revision.
 	ReferenceRevision int
+	// ReferenceReach is its Variant.Reach.
+	ReferenceReach func(Call) []Reach
 }
 
 // Input says what an algorithm is fed with. The zero value is one array.
@@ -69,6 +71,8 @@ type Variant struct {
 	Compute HostFunc
 	// SingleUse asks for a new Runner for each case, as one needs whose first run checks the kernel.
 	SingleUse bool
+	// Reach lists the ways to cut an accepted call into slabs, the best first. Without it, every output depends on everything.
+	Reach func(Call) []Reach
 }
 
 // Placement is where a variant runs.
@@ -132,7 +136,7 @@ func (a *Algorithm) VariantNames() []string {
 // Variant finds a variant by name, the reference included.
 func (a *Algorithm) Variant(name string) (Variant, bool) {
 	if name == ReferenceVariant && a.Reference != nil {
-		return Variant{Name: name, Help: "plain float64 Go on the host", Revision: a.ReferenceRevision, Compute: a.Reference}, true
+		return Variant{Name: name, Help: "plain float64 Go on the host", Revision: a.ReferenceRevision, Compute: a.Reference, Reach: a.ReferenceReach}, true
 	}
 	for _, variant := range a.Variants {
 		if variant.Name == name {

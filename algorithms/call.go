@@ -16,6 +16,8 @@ type Call struct {
 	Params Params
 	// Input describes the one input array, or the whole result that Input.ResultOf asks for.
 	Input Signature
+	// Whole is the call of which this one is a slab, or nil. Its values have been checked.
+	Whole *Call
 }
 
 // Layout is that of the first input array.
@@ -35,6 +37,9 @@ type Operands[A any] struct {
 	Outputs []A
 	// Key is the 64-bit seed of a Seeded algorithm.
 	Key uint64
+	// For a slab, Origin counts the elements of the whole input before its first, and Found is from the Survey, as its Reach asks.
+	Origin int
+	Found  A
 	// Elapsed, unless nil, is where a host variant that hands its work to another process puts the time of that work alone.
 	Elapsed *time.Duration
 }
@@ -66,6 +71,8 @@ type Description struct {
 	Attributes any
 	// Bytes is the least traffic to device memory, and Operations the arithmetic, of one run.
 	Bytes, Operations int64
+	// Scratch is the device memory that runs take beyond the outputs and what Prepare allocates.
+	Scratch int
 	// Inexact says that two reproducible devices may give different bytes.
 	Inexact bool
 	// Warnings are for settings that run but are probably not meant.

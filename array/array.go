@@ -21,7 +21,7 @@ type Element interface {
 
 // New allocates an array of zeros.
 func New(layout Layout) (*Array, error) {
-	if err := layout.Check(); err != nil {
+	if err := layout.CheckHeld(); err != nil {
 		return nil, err
 	}
 	words := make([]uint64, (layout.Bytes()+7)/8) // aligned for every element type

@@ -10,8 +10,10 @@ import (
 // Limits on one array. They let a damaged header or a typo in a spec be refused before any
 // memory is asked for.
 const (
-	MaxBytes = 32 << 30
-	MaxRank  = 32
+	MaxBytes = 16 << 40
+	// MaxHeldBytes is for an array in memory. A larger one is worked on in parts.
+	MaxHeldBytes = 32 << 30
+	MaxRank      = 32
 )
 
 // Layout is an array's element type and shape. Elements lie in C order: the last axis is fastest.
@@ -71,7 +73,16 @@ func (l Layout) Check() error {
 		bytes *= float64(max(side, 1))
 	}
 	if bytes > MaxBytes {
-		return fmt.Errorf("an array of %v takes %.4g GiB; the limit is %d GiB", l, bytes/(1<<30), MaxBytes>>30)
+		return fmt.Errorf("an array of %v takes %.4g TiB; the limit is %d TiB", l, bytes/(1<<40), MaxBytes>>40)
 	}
 	return nil
+}
+
+// CheckHeld is Check for an array that is to be in memory all at once.
+func (l Layout) CheckHeld() error {
+	err := l.Check()
+	if err == nil && l.Bytes() > MaxHeldBytes {
+		return fmt.Errorf("an array of %v takes %.4g GiB; in one piece, the limit is %d GiB", l, float64(l.Bytes())/(1<<30), MaxHeldBytes>>30)
+	}
+	return err
 }

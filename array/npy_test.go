@@ -108,7 +108,7 @@ func TestFalseHeadersAreRefusedWithoutAllocation(t *testing.T) {
 		return fileWithHeader("{'descr': '<f4', 'fortran_order': False, 'shape': ("+shape+"), }", 64)
 	}
 	for says, file := range map[string][]byte{
-		"limit is 32 GiB":         withShape("100000, 100000"),
+		"limit is 16 TiB":         withShape("10000000, 1000000"),
 		"needs 10000000000 bytes": withShape("50000, 50000"),
 		"4294967296×4294967296":   withShape("4294967296, 4294967296"),
 		"negative":                withShape("-1, -4"),

@@ -111,6 +111,9 @@ func (q *Queue) recycle(b *buffer) {
 	p.idleBytes += b.capacity
 }
 
+// Trim gives the driver back the memory that no scope holds.
+func (q *Queue) Trim() { q.trimPool(0) }
+
 func (q *Queue) trimPool(keepBytes int) {
 	p := &q.pool
 	for len(p.idle) > 0 && (p.idleBytes > keepBytes || len(p.idle) > maxIdleBuffers) {

@@ -37,7 +37,7 @@ func (s *Scope) Release() {
 // NewArray allocates an array with undefined contents. One that the device cannot hold gives an
 // error that matches errors.ErrUnsupported.
 func (s *Scope) NewArray(layout array.Layout) (*Array, error) {
-	if err := layout.Check(); err != nil {
+	if err := layout.CheckHeld(); err != nil {
 		return nil, err
 	}
 	b, err := s.acquire(layout.Bytes(), layout.String())

@@ -52,10 +52,10 @@ func (item Item) colored(source content) (Item, error) {
 		return Item{}, item.faultf("color", "complex data has no colour; remove color")
 	case wanted:
 		item.color, layout.Shape = true, slices.Insert(layout.Shape, rank-2, 3)
-		return item.then(layout, func(a *array.Array) (*array.Array, error) { return repeatPlanes(a, layout) }), nil
+		return item.recolored(layout, repeatPlanes, -1, rank-2), nil
 	}
 	item.color, layout.Shape = false, slices.Delete(layout.Shape, rank-3, rank-2)
-	return item.then(layout, func(a *array.Array) (*array.Array, error) { return luma(a, layout) }), nil
+	return item.recolored(layout, luma, rank-3, -1), nil
 }
 
 // whyNotLabels refuses colours, since several become one grey and the background need not be black.
@@ -79,7 +79,7 @@ func (item Item) takenAsColor() (Item, error) {
 		return item, nil
 	case rank >= 3 && (shape[rank-1] == 3 || shape[rank-1] == 4):
 		layout := array.Layout{DType: item.Layout.DType, Shape: slices.Insert(slices.Clone(shape[:rank-1]), rank-3, 3)}
-		return item.then(layout, func(a *array.Array) (*array.Array, error) { return toPlanes(a, layout) }), nil
+		return item.recolored(layout, toPlanes, rank-1, rank-3), nil
 	case hasPlanes:
 		return item, nil
 	}

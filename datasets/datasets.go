@@ -47,6 +47,8 @@ type Item struct {
 	bits int
 	set  []string
 	load func(key uint64) (*array.Array, error)
+	// part is nil where a part costs as much as the whole.
+	part partReader
 }
 
 // Slot describes the item as the one output of a result.
@@ -135,10 +137,12 @@ func isOption(key string) bool {
 	return slices.ContainsFunc(params, func(p algorithms.Param) bool { return p.Name == key })
 }
 
-// then gives the item that a further step makes of this one.
-func (item Item) then(layout array.Layout, step func(*array.Array) (*array.Array, error)) Item {
+// then gives the item that a further step makes of this one. Part does the same for a part, given this one's reader.
+func (item Item) then(layout array.Layout, step func(*array.Array) (*array.Array, error), part func(partReader) partReader) Item {
 	load := item.load
-	item.Layout = layout
+	if item.Layout = layout; item.part != nil {
+		item.part = part(item.part)
+	}
 	item.load = func(key uint64) (*array.Array, error) {
 		a, err := load(key)
 		if err != nil {

@@ -13,6 +13,7 @@ import (
 func (c content) shown(layout array.Layout, step func(*array.Array) (*array.Array, error)) content {
 	read, whole := c.read, stored.Whole(c.layout.Shape)
 	c.layout, c.revision = layout, c.revision+1
+	c.isAtOnce = true
 	c.read = atOnce(func() (*array.Array, error) {
 		a, err := read(whole)
 		if err != nil {

@@ -104,18 +104,25 @@ func (item Item) opened(options algorithms.Params) (Item, error) {
 		return Item{}, item.named(err)
 	}
 	whole := found.layout
-	item.Options, item.load = options, func(uint64) (a *array.Array, err error) {
+	read := func(s selection, checkPaths bool) (a *array.Array, err error) {
 		err = withContent(path, options, func(c content) error {
 			if !c.layout.Equal(whole) {
 				return fmt.Errorf("it changed from %v to %v while in use; run again", whole, c.layout)
 			}
-			if paths, err := c.paths(path, chosen.part); err != nil || !slices.Equal(paths, item.Paths) {
-				return cmp.Or(err, errors.New("the files that hold it changed while in use; run again"))
+			if checkPaths {
+				if paths, err := c.paths(path, chosen.part); err != nil || !slices.Equal(paths, item.Paths) {
+					return cmp.Or(err, errors.New("the files that hold it changed while in use; run again"))
+				}
 			}
-			a, err = chosen.read(c)
+			a, err = s.read(c)
 			return err
 		})
 		return a, item.named(err)
+	}
+	item.Options, item.load = options, func(uint64) (*array.Array, error) { return read(chosen, true) }
+	if !found.isAtOnce {
+		// Listing a store's files takes long, so only the last part has them checked.
+		item.part = chosen.parts(found.color, read)
 	}
 	return item.holding(found, chosen)
 }
@@ -194,6 +201,7 @@ func stack(items []Item) (Item, error) {
 		return volume, nil
 	}
 	volume := first
+	volume.part = stackParts(items)
 	volume.Label = joinValues(first.Wildcards)
 	volume.File, volume.Paths, volume.Layout, volume.Revision, volume.load = "", pathsOf(items), layout, revision, load
 	return volume, nil

@@ -25,7 +25,7 @@ var filterGenerators = []Generator{
 		},
 	},
 	{
-		Name: "box", Help: "a filter of equal taps that sum to 1", prepare: box, Params: []algorithms.Param{
+		Name: "box", Help: "a filter of equal taps that sum to 1", prepare: boxFilter, Params: []algorithms.Param{
 			rankParam,
 			{Name: "length", Type: algorithms.Int, Required: true, Range: algorithms.Between(1, maxFilterLength), Help: "the taps along each axis"},
 			dtypeParam(array.Float64),
@@ -38,13 +38,13 @@ func filterLayout(p algorithms.Params) (array.Layout, error) {
 	if !layout.DType.IsFloat() && !layout.DType.IsComplex() {
 		return layout, algorithms.ParamErrorf("dtype", "%v cannot hold taps that sum to 1; use float32 or float64", layout.DType)
 	}
-	if err := layout.Check(); err != nil {
+	if err := layout.CheckHeld(); err != nil {
 		return layout, algorithms.ParamErrorf("length", "%v", err)
 	}
 	return layout, nil
 }
 
-func box(p algorithms.Params) (array.Layout, pattern, error) {
+func boxFilter(p algorithms.Params) (array.Layout, pattern, error) {
 	layout, err := filterLayout(p)
 	return layout, constant(1 / float64(layout.Len())), err
 }

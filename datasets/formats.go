@@ -41,6 +41,8 @@ type content struct {
 	// sources, if set, lists the files that a part depends on.
 	sources func(stored.Part) ([]string, error)
 	read    func(stored.Part) (*array.Array, error)
+	// isAtOnce says that read decodes everything, whatever the part.
+	isAtOnce bool
 	// check, if set, makes a test that needs the pixels. It runs once, before the file is used.
 	check func() error
 }

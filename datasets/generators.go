@@ -5,6 +5,7 @@ import (
 
 	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/internal/base/box"
 )
 
 // Generator makes an array from its parameters, with the same bytes on every host.
@@ -46,20 +47,24 @@ func openGenerator(options map[string]any) (Item, error) {
 	if err != nil {
 		return Item{}, err
 	}
-	load := func(key uint64) (*array.Array, error) { return generate(layout, values, mix(key), generator.Seeded) }
-	return Item{Layout: layout, Seeded: generator.Seeded, Options: params, load: load}, nil
+	part := func(key uint64, b box.Box) (*array.Array, error) {
+		return generate(layout, b, values, mix(key), generator.Seeded)
+	}
+	load := func(key uint64) (*array.Array, error) { return part(key, box.Whole(layout.Shape)) }
+	return Item{Layout: layout, Seeded: generator.Seeded, Options: params, load: load, part: part}, nil
 }
 
-// generate fills an array from a pattern. Complex elements are real, unless the pattern is random:
+// generate makes a part of an array from a pattern. Complex elements are real, unless the pattern is random:
 // then the imaginary parts are a second draw.
-func generate(layout array.Layout, values pattern, key uint64, random bool) (*array.Array, error) {
+func generate(whole array.Layout, b box.Box, values pattern, key uint64, random bool) (*array.Array, error) {
+	layout := array.Layout{DType: whole.DType, Shape: b.Shape}
 	if !random || !layout.DType.IsComplex() {
-		return fill(layout, func(start, end int) []float64 { return values.block(layout.Shape, start, end, key) })
+		return fill(layout, func(start, end int) []float64 { return values.block(whole.Shape, b, start, end, key) })
 	}
 	parts, err := fill(array.Layout{DType: layout.DType.Real(), Shape: []int{2 * layout.Len()}}, func(start, end int) []float64 {
 		block := make([]float64, end-start)
 		for part := range 2 {
-			for i, v := range values.block(layout.Shape, start/2, end/2, mix(key+uint64(part))) {
+			for i, v := range values.block(whole.Shape, b, start/2, end/2, mix(key+uint64(part))) {
 				block[2*i+part] = v
 			}
 		}
@@ -71,16 +76,16 @@ func generate(layout array.Layout, values pattern, key uint64, random bool) (*ar
 	return &array.Array{Layout: layout, Data: parts.Data}, nil
 }
 
-// block gives the elements from index start up to end.
-func (p pattern) block(shape []int, start, end int, key uint64) []float64 {
-	block, at, last := make([]float64, end-start), make([]int, len(shape)), len(shape)-1
+// block gives the elements of a part of an array, from its index start up to end.
+func (p pattern) block(shape []int, b box.Box, start, end int, key uint64) []float64 {
+	block, at, last, whole := make([]float64, end-start), make([]int, len(shape)), len(shape)-1, box.Whole(shape)
 	for index := start; index < end; {
 		rest := index
-		for axis, side := range slices.Backward(shape) {
-			at[axis], rest = rest%side, rest/side
+		for axis, side := range slices.Backward(b.Shape) {
+			at[axis], rest = b.Start[axis]+rest%side, rest/side
 		}
-		n := min(shape[last]-at[last], end-index)
-		p(block[index-start:][:n], at, index, key)
+		n := min(b.Start[last]+b.Shape[last]-at[last], end-index)
+		p(block[index-start:][:n], at, whole.Offset(at), key)
 		index += n
 	}
 	return block

@@ -151,7 +151,7 @@ func (c codec) content(file *io.SectionReader, config image.Config, dtype array.
 	if pixels := float64(config.Width) * float64(config.Height); pixels == 0 || pixels > float64(file.Size())*pixelsPerByte {
 		return content{}, damaged(c.name, fmt.Errorf("%d bytes cannot hold %v", file.Size(), layout))
 	}
-	if err := layout.Check(); err != nil {
+	if err := layout.CheckHeld(); err != nil {
 		return content{}, err
 	}
 	read := func() (*array.Array, error) {
@@ -168,7 +168,7 @@ func (c codec) content(file *io.SectionReader, config image.Config, dtype array.
 			return content{}, err
 		}
 	}
-	return content{layout: layout, isImage: true, color: isColor, read: atOnce(read)}, nil
+	return content{layout: layout, isImage: true, color: isColor, read: atOnce(read), isAtOnce: true}, nil
 }
 
 func (c codec) explain(err error) error {

@@ -95,7 +95,7 @@ func inspectNPZ(file *io.SectionReader, options algorithms.Params) (content, err
 	}
 	elements := &stream{Reader: r}
 	encoding, err := array.ReadNPYHeader(elements, int64(member.UncompressedSize64))
-	return content{layout: encoding.Layout, read: func(part stored.Part) (*array.Array, error) {
+	return content{layout: encoding.Layout, isAtOnce: member.Method != zip.Store, read: func(part stored.Part) (*array.Array, error) {
 		if start, err := member.DataOffset(); err == nil && member.Method == zip.Store && !slices.Equal(part.Shape(), encoding.Shape) {
 			return stored.ReadPlain(file, start+elements.offset, encoding, part)
 		}

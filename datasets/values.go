@@ -41,52 +41,58 @@ func (item Item) converted() (Item, error) {
 	case stored.IsComplex() && !dtype.IsComplex():
 		return Item{}, item.faultf("dtype", "%v would drop the imaginary parts; use complex64 or complex128", dtype)
 	case method == "none":
-		return item.then(layout, func(a *array.Array) (*array.Array, error) { return a.Convert(dtype), nil }), nil
+		convert := func(a *array.Array) (*array.Array, error) { return a.Convert(dtype), nil }
+		return item.then(layout, convert, func(read partReader) partReader { return read.then(convert) }), nil
 	case !dtype.IsFloat() && !dtype.IsComplex():
 		return Item{}, item.faultf("dtype", "%v cannot hold normalized values; use float32 or float64", dtype)
 	}
 	if stored == array.Float64 {
 		item.Revision++ // for values whose squares or differences overflow
 	}
-	return item.then(layout, func(a *array.Array) (*array.Array, error) { return normalize(a, method, layout) }), nil
+	normalize := func(a *array.Array) (*array.Array, error) {
+		return scaleOf(stored, method, func(visit func(float64)) { eachFinite(a, visit) }).apply(a, dtype)
+	}
+	return item.then(layout, normalize, normalizedParts(item.Layout, method, dtype)), nil
 }
 
-func normalize(a *array.Array, method string, layout array.Layout) (*array.Array, error) {
-	scale, origin, unit := scaleOf(a, method)
-	if unit == 0 {
-		unit = 1 // constant data becomes zeros
+// scaling has the value that becomes 0 and the distance that becomes 1, both times scale. That is
+// a power of two, which changes no rounding and keeps sums and squares within the range of float64.
+type scaling struct{ scale, origin, unit float64 }
+
+func (s scaling) apply(a *array.Array, dtype array.DType) (*array.Array, error) {
+	if s.unit == 0 {
+		s.unit = 1 // constant data becomes zeros
 	}
-	return fill(layout, func(start, end int) []float64 {
+	return fill(a.As(dtype), func(start, end int) []float64 {
 		values := a.Flat(start, end).Float64s()
 		for i, v := range values {
-			values[i] = (float64(v*scale) - origin) / unit
+			values[i] = (float64(v*s.scale) - s.origin) / s.unit
 		}
 		return values
 	})
 }
 
-// scaleOf gives the value that becomes 0 and the distance that becomes 1, both times scale. That is
-// a power of two, which changes no rounding and keeps sums and squares within the range of float64.
-func scaleOf(a *array.Array, method string) (scale, origin, unit float64) {
-	if method == "unit" && !a.DType.IsFloat() {
-		_, highest := a.DType.Limits()
-		return 1, 0, highest
+// scaleOf takes a function that visits the finite values in C order.
+func scaleOf(stored array.DType, method string, each func(visit func(float64))) scaling {
+	if method == "unit" && !stored.IsFloat() {
+		_, highest := stored.Limits()
+		return scaling{1, 0, highest}
 	}
 	lowest, highest := math.MaxFloat64, -math.MaxFloat64
-	eachFinite(a, func(v float64) { lowest, highest = min(lowest, v), max(highest, v) })
+	each(func(v float64) { lowest, highest = min(lowest, v), max(highest, v) })
 	if lowest >= highest {
-		return 1, lowest, 0
+		return scaling{1, lowest, 0}
 	}
 	_, exponent := math.Frexp(max(-lowest, highest))
-	scale = math.Ldexp(1, min(max(-exponent, -1022), 1022))
+	scale := math.Ldexp(1, min(max(-exponent, -1022), 1022))
 	if method != "zscore" {
-		return scale, lowest * scale, float64(highest*scale) - float64(lowest*scale)
+		return scaling{scale, lowest * scale, float64(highest*scale) - float64(lowest*scale)}
 	}
 	sum, n, squares := 0.0, 0.0, 0.0
-	eachFinite(a, func(v float64) { sum, n = sum+float64(v*scale), n+1 })
+	each(func(v float64) { sum, n = sum+float64(v*scale), n+1 })
 	mean := sum / n
-	eachFinite(a, func(v float64) { d := float64(v*scale) - mean; squares += float64(d * d) })
-	return scale, mean, math.Sqrt(squares / n)
+	each(func(v float64) { d := float64(v*scale) - mean; squares += float64(d * d) })
+	return scaling{scale, mean, math.Sqrt(squares / n)}
 }
 
 // eachFinite skips NaN and infinity, so that a masked pixel does not spoil the rest.

@@ -35,7 +35,8 @@ func (item Item) windowed() (Item, error) {
 		return Item{}, err
 	}
 	copy(layout.Shape[rank-len(crop):], crop)
-	return item.then(layout, func(a *array.Array) (*array.Array, error) { return window(a, layout, layout.Shape, source, origin) }), nil
+	return item.then(layout, func(a *array.Array) (*array.Array, error) { return window(a, layout, layout.Shape, source, origin) },
+		windowParts(item.Layout, source, origin)), nil
 }
 
 // cropOrigin is the first index kept on each axis of whole.

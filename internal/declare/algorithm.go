@@ -29,6 +29,8 @@ type Algorithm[O any] struct {
 	Variants          []Variant[O]
 	Reference         func(algorithms.Call, O, Host) ([]*array.Array, error)
 	ReferenceRevision int
+	// Reach serves the reference, and each variant that has none of its own.
+	Reach func(algorithms.Call, O) []algorithms.Reach
 	// OwnIntegerCheck says that integers are not simply read as the result's floats, so Describe calls NeedExactIntegers where it applies.
 	OwnIntegerCheck bool
 }
@@ -38,6 +40,7 @@ type Variant[O any] struct {
 	Name, Help string
 	Revision   int
 	Prepare    func(*clrt.Scope, algorithms.Call, O) (Run, error)
+	Reach      func(algorithms.Call, O) []algorithms.Reach
 }
 
 // Run enqueues one run. The operands have the described layouts, and Outputs has an array to write
@@ -63,7 +66,7 @@ func (d Algorithm[O]) Build() *algorithms.Algorithm {
 		Reference: func(call algorithms.Call, operands Host) ([]*array.Array, error) {
 			return d.Reference(call, d.Params.Decode(call.Params), operands)
 		},
-		ReferenceRevision: d.ReferenceRevision,
+		ReferenceRevision: d.ReferenceRevision, ReferenceReach: d.reach(nil),
 	}
 	for _, v := range d.Variants {
 		prepare := func(scope *clrt.Scope, call algorithms.Call) (algorithms.Runner, error) {
@@ -77,9 +80,33 @@ func (d Algorithm[O]) Build() *algorithms.Algorithm {
 			}
 			return Runner(scope, description.Outputs, run), nil
 		}
-		a.Variants = append(a.Variants, algorithms.Variant{Name: v.Name, Help: v.Help, Revision: v.Revision, Prepare: prepare})
+		a.Variants = append(a.Variants, algorithms.Variant{Name: v.Name, Help: v.Help, Revision: v.Revision, Prepare: prepare, Reach: d.reach(v.Reach)})
 	}
 	return a
+}
+
+func (d Algorithm[O]) reach(own func(algorithms.Call, O) []algorithms.Reach) func(algorithms.Call) []algorithms.Reach {
+	if own == nil {
+		own = d.Reach
+	}
+	if own == nil {
+		return nil
+	}
+	return func(call algorithms.Call) []algorithms.Reach { return own(call, d.Params.Decode(call.Params)) }
+}
+
+// BeforeAxes is the Reach of an algorithm that works along Call.Axes. The axes before those are a batch.
+func BeforeAxes[O any](call algorithms.Call, _ O) []algorithms.Reach {
+	axes, _ := call.Axes() // where it refuses to mix colours, it still lists them
+	if len(axes) == 0 {
+		return nil
+	}
+	return []algorithms.Reach{algorithms.Batch(slices.Min(axes))}
+}
+
+// BeforeImages is the Reach of an algorithm that takes the last two axes as an image.
+func BeforeImages[O any](call algorithms.Call, _ O) []algorithms.Reach {
+	return []algorithms.Reach{algorithms.Batch(call.Layout().Rank() - 2)}
 }
 
 // Runner checks the outputs that a caller supplies, and allocates the others when first needed.

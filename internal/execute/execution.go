@@ -49,7 +49,10 @@ func fetch[A any](x *Execution, move func(*Value, array.DType) (A, error)) (oper
 	}
 	job := x.job
 	operands.Key, operands.Params = job.Operands.Key, map[string][]A{}
-	operands.Input = moveAll(job.Operands.Input, job.Algorithm.Input.DType)
+	operands.Input, operands.Origin = moveAll(job.Operands.Input, job.Algorithm.Input.DType), job.Operands.Origin
+	if found := job.Operands.Found; found != nil {
+		operands.Found = moveAll([]*Value{found}, 0)[0]
+	}
 	for _, param := range job.Algorithm.ParamsFor(job.Call.Params) {
 		values := job.Operands.Params[param.Name]
 		if inline, ok := job.Call.Params[param.Name].(*array.Array); ok && param.Type == algorithms.Operand {

@@ -127,8 +127,10 @@ func (e *Executor) Start(job Job) (x *Execution, err error) {
 	if x.Description, x.signature, err = job.Algorithm.Check(job.Call); err != nil {
 		return nil, err
 	}
-	if err := x.CheckValues(job.extent); err != nil {
-		return nil, err
+	if job.Call.Whole == nil {
+		if err := x.CheckValues(job.Extent); err != nil {
+			return nil, err
+		}
 	}
 	if variant.Placement() == algorithms.OnHost {
 		err = x.startOnHost()
@@ -146,8 +148,8 @@ func (e *Executor) Start(job Job) (x *Execution, err error) {
 	return x, nil
 }
 
-// extent is that of a parameter, or of the input for the empty name.
-func (j Job) extent(param string) (least, greatest float64, err error) {
+// Extent is that of a parameter, or of the input for the empty name.
+func (j Job) Extent(param string) (least, greatest float64, err error) {
 	if inline, ok := j.Call.Params[param].(*array.Array); ok {
 		least, greatest = reduce.Extent(inline)
 		return least, greatest, nil

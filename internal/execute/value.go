@@ -35,6 +35,34 @@ func allocate(q *clrt.Queue, layout array.Layout) (v *Value, err error) {
 	return v, err
 }
 
+// New makes a value for CopyRange to fill: on a device, or on the host if the queue is nil.
+func New(q *clrt.Queue, layout array.Layout) (*Value, error) {
+	if q != nil {
+		return allocate(q, layout)
+	}
+	host, err := array.New(layout)
+	return &Value{Layout: layout, host: host}, err
+}
+
+// CopyRange copies count elements from another value of the same type, wherever the two are. The value
+// must be in one place only.
+func (v *Value) CopyRange(to int, src *Value, from, count int) error {
+	size := v.DType.Size()
+	to, from, count = to*size, from*size, count*size
+	switch {
+	case v.host != nil && src.host != nil:
+		copy(v.host.Data[to:], src.host.Data[from:][:count])
+		return nil
+	case v.host != nil:
+		return src.scope.ReadAt(v.host.Data[to:][:count], src.device, from)
+	case src.device != nil:
+		return v.scope.CopyRange(v.device, to, src.device, from, count)
+	case count == v.Bytes():
+		return v.scope.Write(v.device, &array.Array{Layout: v.Layout, Data: src.host.Data[from:][:count]})
+	}
+	return v.scope.WriteAt(v.device, to, src.host.Data[from:][:count])
+}
+
 // IsOnHost reports whether Host needs no download.
 func (v *Value) IsOnHost() bool { return v.host != nil }
 

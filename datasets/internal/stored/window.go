@@ -26,7 +26,7 @@ type Window struct {
 // Read makes the array of a part. fill puts the elements in the window as the encoding stores them.
 func Read(encoding array.Encoding, part Part, fill func(Window) error) (*array.Array, error) {
 	encoding.Shape = part.Shape()
-	if err := encoding.Check(); err != nil {
+	if err := encoding.CheckHeld(); err != nil {
 		return nil, err
 	}
 	out, err := array.New(encoding.Stored())

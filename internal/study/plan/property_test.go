@@ -96,7 +96,7 @@ func TestLimits(t *testing.T) {
 		"nests deeper":       "a = " + strings.Repeat("[", 500_000),
 		"s.toml:2: this":     "\n" + strings.Repeat("a.", 400_000) + "a = 1",
 		"at most 20000 keys": keys.String(),
-		"limit is 32 GiB":    last + "algorithm = 'random'\nshape = [100000, 100000]",
+		"limit is 16 TiB":    last + "algorithm = 'random'\nshape = [10000000, 1000000]",
 		"out of range":       "seeds = { count = 1000000000000 }\n" + camera + noisy,
 	} {
 		if _, err := expandText("", text); err == nil || !strings.Contains(err.Error(), says) {

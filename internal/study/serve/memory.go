@@ -55,7 +55,7 @@ func (m *memory) dropOldMappings() {
 
 // view is the array at a place, without a copy. It lasts until the request ends.
 func (m *memory) view(p place) (*array.Array, error) {
-	if err := p.Check(); err != nil {
+	if err := p.CheckHeld(); err != nil {
 		return nil, err
 	}
 	if p.Bytes() == 0 {
