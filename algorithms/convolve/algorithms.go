@@ -38,6 +38,10 @@ func build[O any](name, summary string, params declare.Params[O], optionsOf func
 			}
 			return p.describe(call), nil
 		},
+		Reach: func(call algorithms.Call, o O) []algorithms.Reach {
+			p, _ := problemOf(call, o) // Describe has accepted the call
+			return p.reach()
+		},
 		Reference: func(call algorithms.Call, o O, host declare.Host) ([]*array.Array, error) {
 			p, err := problemOf(call, o)
 			if err != nil {
@@ -55,7 +59,11 @@ func build[O any](name, summary string, params declare.Params[O], optionsOf func
 			run, err := v.prepare(s, p)
 			return declare.OneToOne(run), err
 		}
-		algorithm.Variants = append(algorithm.Variants, declare.Variant[O]{Name: v.name, Help: v.help, Revision: revision, Prepare: prepare})
+		declared := declare.Variant[O]{Name: v.name, Help: v.help, Revision: revision, Prepare: prepare}
+		if !v.isDirect {
+			declared.Reach = func(algorithms.Call, O) []algorithms.Reach { return nil }
+		}
+		algorithm.Variants = append(algorithm.Variants, declared)
 	}
 	return algorithm.Build()
 }

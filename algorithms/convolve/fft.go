@@ -11,7 +11,7 @@ import (
 	"github.com/clexp/clexp/kernels"
 )
 
-var fftVariant = variant{"fft", "products of spectra in overlapping tiles, at a cost that hardly grows with the filter", prepareFFT}
+var fftVariant = variant{"fft", "products of spectra in overlapping tiles, at a cost that hardly grows with the filter", prepareFFT, false}
 
 func prepareFFT(s *clrt.Scope, p problem) (step, error) {
 	g := p.passes[0]

@@ -18,13 +18,15 @@ type variant struct {
 	name, help string
 	// prepare builds the step from the problem's input, of any type, to its output.
 	prepare func(*clrt.Scope, problem) (step, error)
+	// isDirect says that each sum reads only its own neighbourhood.
+	isDirect bool
 }
 
 var (
 	directVariants = []variant{
-		{"tiled", "tiles in registers and local memory, with the last two passes of a separable filter fused", prepareTiled},
-		{"naive", "one work-item an output, reading global memory", method(naiveStep).prepare},
-		{"texture", "one work-item an output, reading an image through a sampler", method(textureStep).prepare},
+		{"tiled", "tiles in registers and local memory, with the last two passes of a separable filter fused", prepareTiled, true},
+		{"naive", "one work-item an output, reading global memory", method(naiveStep).prepare, true},
+		{"texture", "one work-item an output, reading an image through a sampler", method(textureStep).prepare, true},
 	}
 	denseVariants = slices.Concat(directVariants, []variant{fftVariant})
 )

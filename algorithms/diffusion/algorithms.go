@@ -21,6 +21,7 @@ var gradient = declare.Algorithm[GradientOptions]{
 	},
 	Outputs:  []algorithms.Output{{Name: "out", Help: "a derivative for each of axes, stacked on a new first axis"}},
 	Describe: describeGradient,
+	Reach:    gradientReach,
 	Variants: []declare.Variant[GradientOptions]{{Name: "device", Help: "every axis in one pass", Prepare: prepareGradient}},
 	Reference: func(call algorithms.Call, _ GradientOptions, host declare.Host) ([]*array.Array, error) {
 		axes, err := call.Axes()
@@ -38,6 +39,18 @@ func describeGradient(call algorithms.Call, _ GradientOptions) (algorithms.Descr
 		description.Outputs[0].Axes = slices.Concat([]algorithms.Axis{{Role: algorithms.Time}}, known)
 	}
 	return description, err
+}
+
+// gradientReach leaves out the result's first axis, which the input lacks.
+func gradientReach(call algorithms.Call, _ GradientOptions) []algorithms.Reach {
+	rank := call.Layout().Rank()
+	r := algorithms.Batch(1 + rank)
+	r.Axes[0], r.Along.Input = algorithms.AxisReach{}, [][]int{algorithms.LastAxes(rank, 1+rank)}
+	axes, _ := call.Axes() // describe has accepted the call
+	for _, axis := range axes {
+		r.Axes[1+axis] = algorithms.Halo(1, false)
+	}
+	return []algorithms.Reach{r}
 }
 
 func prepareGradient(scope *clrt.Scope, call algorithms.Call, o GradientOptions) (_ declare.Run, err error) {
@@ -67,6 +80,7 @@ var diffusion = declare.Algorithm[Options]{
 	Params:   params,
 	Outputs:  []algorithms.Output{{Name: "out", Help: "the smoothed planes, neither clipped nor rescaled"}},
 	Describe: describeDiffusion,
+	Reach:    declare.BeforeImages[Options],
 	Variants: []declare.Variant[Options]{
 		{Name: "fused", Help: "sums the squared gradient as it is made, and shares each flux between its two pixels", Prepare: prepareDiffusion(false)},
 		{Name: "naive", Help: "stores the squared gradient, and gives each pixel a work-item", Prepare: prepareDiffusion(true)},

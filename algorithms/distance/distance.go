@@ -37,6 +37,7 @@ func Algorithms() []*algorithms.Algorithm {
 		Params:          params,
 		Outputs:         []algorithms.Output{{Name: "out", Help: "the distances, in the spacing's unit; infinite in an image with no zero"}},
 		Describe:        describe,
+		Reach:           declare.BeforeAxes[Options],
 		Variants:        []declare.Variant[Options]{{Name: "device", Help: "an exact search along each axis, from coarse to fine", Prepare: prepare}},
 		Reference:       reference,
 		OwnIntegerCheck: true,

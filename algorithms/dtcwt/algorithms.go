@@ -40,6 +40,11 @@ func pyramidOf(call algorithms.Call, o Options) (*pyramid, error) {
 	return newPyramid(call.Layout(), o)
 }
 
+func batchOf(call algorithms.Call, o Options) []algorithms.Reach {
+	p, _ := pyramidOf(call, o) // Describe has accepted the call
+	return []algorithms.Reach{algorithms.Batch(len(p.batch))}
+}
+
 var forward = declare.Algorithm[ForwardOptions]{
 	Name:    "dtcwt",
 	Summary: "The dual-tree complex wavelet transform of a signal, image or volume",
@@ -53,6 +58,7 @@ var forward = declare.Algorithm[ForwardOptions]{
 		{Name: "scaleN", Help: "with include_scale, the lowpass of level N"},
 	},
 	Describe: describeForward,
+	Reach:    func(call algorithms.Call, o ForwardOptions) []algorithms.Reach { return batchOf(call, o.Options) },
 	Variants: []declare.Variant[ForwardOptions]{
 		{Name: "fused", Help: "a level's row and column filters and its complex subbands in one kernel", Prepare: prepareForward(false)},
 		{Name: "naive", Help: "a pass through memory for each filter, and one for each band's subbands", Prepare: prepareForward(true)},
@@ -101,16 +107,20 @@ var inverse = declare.Algorithm[InverseOptions]{
 	},
 	Outputs: []algorithms.Output{{Name: "out", Help: "the reconstruction"}},
 	Describe: func(call algorithms.Call, o InverseOptions) (algorithms.Description, error) {
-		t, err := readTransform(call.Input)
+		t, err := transformOf(call)
 		if err != nil {
 			return algorithms.Description{}, err
 		}
 		_, err = t.gains(o.GainMask)
 		return t.describeReconstruction(t.original), err
 	},
+	Reach: func(call algorithms.Call, _ InverseOptions) []algorithms.Reach {
+		t, _ := transformOf(call) // Describe has accepted the call
+		return []algorithms.Reach{algorithms.Batch(len(t.batch))}
+	},
 	Variants: []declare.Variant[InverseOptions]{{Name: "fused", Help: "a level's subbands, row filters and column filters in one kernel", Prepare: prepareInverse}},
 	Reference: func(call algorithms.Call, o InverseOptions, host declare.Host) ([]*array.Array, error) {
-		t, err := readTransform(call.Input)
+		t, err := transformOf(call)
 		if err != nil {
 			return nil, err
 		}
@@ -133,7 +143,7 @@ func (p *pyramid) describeReconstruction(meaning algorithms.Meaning) algorithms.
 }
 
 func prepareInverse(scope *clrt.Scope, call algorithms.Call, o InverseOptions) (declare.Run, error) {
-	t, err := readTransform(call.Input)
+	t, err := transformOf(call)
 	if err != nil {
 		return nil, err
 	}
@@ -156,6 +166,7 @@ var denoise = declare.Algorithm[DenoiseOptions]{
 	Params:   denoiseParams,
 	Outputs:  []algorithms.Output{{Name: "out", Help: "the denoised data"}},
 	Describe: describeDenoise,
+	Reach:    func(call algorithms.Call, o DenoiseOptions) []algorithms.Reach { return batchOf(call, o.Options) },
 	Variants: []declare.Variant[DenoiseOptions]{{Name: "fused", Help: "the fused transforms, with one kernel a level between them", Prepare: prepareDenoise}},
 	Reference: func(call algorithms.Call, o DenoiseOptions, host declare.Host) ([]*array.Array, error) {
 		p, err := pyramidOf(call, o.Options)

@@ -83,6 +83,23 @@ type transform struct {
 	original algorithms.Meaning // of the array that was transformed
 }
 
+// transformOf reads a call's input. A slab has the attributes of the whole, but fewer planes.
+func transformOf(call algorithms.Call) (transform, error) {
+	if call.Whole == nil {
+		return readTransform(call.Input)
+	}
+	whole, err := readTransform(call.Whole.Input)
+	if err != nil {
+		return whole, err
+	}
+	shape := slices.Clone(whole.fine(whole.levels[0]).Shape)
+	copy(shape, call.Layout().Shape[:len(whole.batch)])
+	if call.Input.Attributes, err = json.Marshal(attributes{whole.Options, shape}); err != nil {
+		return whole, err
+	}
+	return readTransform(call.Input)
+}
+
 // readTransform checks the arrays against the attributes, since both may come from a user's files.
 func readTransform(result algorithms.Signature) (t transform, err error) {
 	index := func(name string) int {

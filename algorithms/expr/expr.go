@@ -28,6 +28,7 @@ func Algorithms() []*algorithms.Algorithm {
 		OtherParams:     "an array or a number that the formula calls NAME",
 		Outputs:         []algorithms.Output{{Name: "out", Help: "the values, in the shape that the arrays broadcast to"}},
 		Describe:        describe,
+		Reach:           reach,
 		Variants:        []declare.Variant[Options]{{Name: "device", Help: "one kernel for the whole formula", Prepare: prepare}},
 		Reference:       reference,
 		OwnIntegerCheck: true,
@@ -71,6 +72,24 @@ func describe(call algorithms.Call, options Options) (description algorithms.Des
 		}
 	}
 	return description, nil
+}
+
+// reach lines every array up with the result's last axes.
+func reach(call algorithms.Call, options Options) []algorithms.Reach {
+	f, _ := newFormula(call.Layout(), options.withNames(call)) // describe has accepted the call
+	rank := f.out.Rank()
+	r := algorithms.Batch(rank)
+	r.Along = algorithms.Operands[[]int]{Input: [][]int{algorithms.LastAxes(call.Layout().Rank(), rank)}, Params: map[string][][]int{}}
+	for _, name := range f.arrays {
+		layout := f.layouts[name]
+		r.Along.Params[name] = [][]int{algorithms.LastAxes(layout.Rank(), rank)}
+		for i, side := range layout.Shape {
+			if _, isList := call.Params[name].(*array.Array); isList && side > 1 { // no slab has a part of a list
+				r.Axes[rank-layout.Rank()+i] = algorithms.AxisReach{}
+			}
+		}
+	}
+	return []algorithms.Reach{r}
 }
 
 func (n *node) operations() (count int) {

@@ -35,6 +35,7 @@ var algorithm = declare.Algorithm[Options]{
 		}
 		return p.describe(call.Slot()), nil
 	},
+	Reach: declare.BeforeAxes[Options],
 	Variants: []declare.Variant[Options]{{
 		Name:    "stockham",
 		Help:    "mixed radices up to 16, and Bluestein's method for prime factors above 13",

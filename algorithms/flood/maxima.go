@@ -43,6 +43,7 @@ func maxima() *algorithms.Algorithm {
 			description, err := describeLabels(call)
 			return description, cmp.Or(err, checkH(s.h, call.Layout().DType))
 		},
+		Reach: declare.BeforeAxes[maximaSettings],
 		Variants: []declare.Variant[maximaSettings]{{Name: "device", Help: "tiles take turns until nothing changes",
 			Prepare: func(scope *clrt.Scope, call algorithms.Call, s maximaSettings) (declare.Run, error) {
 				grid, _ := space.Of(call) // Describe has accepted the call

@@ -46,6 +46,7 @@ func watershed() *algorithms.Algorithm {
 		},
 		Outputs:   []algorithms.Output{{Name: "labels", Help: "int32: the label of each pixel's marker, and 0 where none reaches"}},
 		Describe:  describeWatershed,
+		Reach:     watershedReach,
 		Variants:  []declare.Variant[watershedSettings]{{Name: "device", Help: "tiles take turns until nothing changes", Prepare: prepareWatershed}},
 		Reference: watershedReference,
 	}.Build()
@@ -74,6 +75,19 @@ func describeWatershed(call algorithms.Call, s watershedSettings) (algorithms.De
 		err = space.CheckOperand("mask", s.mask.Layout, call.Layout())
 	}
 	return description, err
+}
+
+// watershedReach cuts the markers and the mask as it does the heights.
+func watershedReach(call algorithms.Call, s watershedSettings) []algorithms.Reach {
+	for _, value := range call.Params {
+		if _, isList := value.(*array.Array); isList {
+			return nil
+		}
+	}
+	r := declare.BeforeAxes(call, s)[0]
+	inOrder := [][]int{algorithms.LastAxes(len(r.Axes), len(r.Axes))}
+	r.Along.Params = map[string][][]int{"markers": inOrder, "mask": inOrder}
+	return []algorithms.Reach{r}
 }
 
 func prepareWatershed(scope *clrt.Scope, call algorithms.Call, s watershedSettings) (declare.Run, error) {

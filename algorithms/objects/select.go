@@ -64,6 +64,10 @@ func selectLabels() *algorithms.Algorithm {
 			description.Outputs[0] = grid.Labels(call.Slot())
 			return description, cmp.Or(err, s.options(grid).check())
 		},
+		Reach: func(call algorithms.Call, _ selectSettings) []algorithms.Reach {
+			grid, _ := gridOf(call) // Describe has accepted the call
+			return []algorithms.Reach{algorithms.Batch(call.Layout().Rank() - grid.Rank)}
+		},
 		Variants: []declare.Variant[selectSettings]{{Name: "device", Help: "three passes over the labels",
 			Prepare: func(scope *clrt.Scope, call algorithms.Call, s selectSettings) (declare.Run, error) {
 				grid, _ := gridOf(call) // Describe has accepted the call

@@ -117,6 +117,7 @@ func noiseAlgorithm() *algorithms.Algorithm {
 		Params:   noiseParams,
 		Outputs:  []algorithms.Output{{Name: "out", Help: "the input with noise, neither rounded nor clipped"}},
 		Describe: describeNoise,
+		Reach:    noiseReach,
 		Variants: []declare.Variant[NoiseOptions]{{Name: "device", Help: "draws and adds the noise in one pass", Prepare: prepareNoise}},
 		Reference: func(call algorithms.Call, options NoiseOptions, operands declare.Host) ([]*array.Array, error) {
 			options.Key = operands.Key
@@ -149,6 +150,6 @@ func prepareNoise(scope *clrt.Scope, call algorithms.Call, options NoiseOptions)
 		if err := plan.setKey(d.Key); err != nil {
 			return err
 		}
-		return plan.Run(d.Input[0], d.Outputs[0])
+		return plan.runAt(d.Origin, d.Found, d.Input[0], d.Outputs[0])
 	}, err
 }

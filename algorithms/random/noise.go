@@ -176,13 +176,19 @@ func (p *NoisePlan) setKey(key uint64) error {
 }
 
 // Run enqueues the writing of in, with noise, to out. Every run adds the same noise.
-func (p *NoisePlan) Run(in, out *clrt.Array) error {
+func (p *NoisePlan) Run(in, out *clrt.Array) error { return p.runAt(0, nil, in, out) }
+
+// runAt is Run for a part of an array that begins at an element. Levels, unless nil, are the pepper and salt of the whole.
+func (p *NoisePlan) runAt(origin int, levels, in, out *clrt.Array) error {
 	if err := in.Expect("input", p.input); err != nil {
 		return err
 	}
 	in, err := p.cast.Run(in)
 	if err != nil {
 		return err
+	}
+	if p.draws != nil && p.options.Engine != MTGP {
+		p.draws.moveTo(uint64(origin * out.DType.Size() / 4))
 	}
 	switch p.options.Kind {
 	case Gaussian:
@@ -191,7 +197,10 @@ func (p *NoisePlan) Run(in, out *clrt.Array) error {
 		if err := out.Expect("output", p.Output()); err != nil {
 			return err
 		}
-		return p.poisson.run(in, out, p.options)
+		return p.poisson.run(in, out, origin, p.options)
+	}
+	if levels != nil {
+		return p.draws.run(out, in, p.options.Amount, levels)
 	}
 	if err := p.findLevels(in); err != nil {
 		return err

@@ -17,7 +17,9 @@ type Plan struct {
 	offset uint64
 	kernel *clrt.Kernel
 	grid   clrt.Grid
-	key    uint64
+	// A work-group of a counter-based engine has group work-items, and draws groupWords.
+	group, groupWords int
+	key               uint64
 	// generators has MTGP's parameters, and its first states for key.
 	generators *clrt.Array
 	// If the engine cannot feed the kernel directly, first draws the words into stored.
@@ -85,10 +87,15 @@ func (p *Plan) prepareCounter(scope *clrt.Scope, defines kernels.Defines) (err e
 		chunks = scope.Tunable("random.chunks", 256, 64, 1024)
 	}
 	defines["LANES"], defines["CHUNKS"] = lanes, chunks
-	groups := launch.CeilDiv(int(p.offset%4)+wordsIn(p.output), 4*lanes*chunks*group)
-	p.grid = launch.Groups(groups, group)
+	p.group, p.groupWords = group, 4*lanes*chunks*group
+	p.moveTo(p.offset)
 	p.kernel, err = kernels.Kernel(scope.Queue, "random/counter.cl", "draw", defines)
 	return err
+}
+
+// moveTo chooses the word at which later runs of a counter-based engine begin. For doubles it must be even.
+func (p *Plan) moveTo(offset uint64) {
+	p.offset, p.grid = offset, launch.Groups(launch.CeilDiv(int(offset%4)+wordsIn(p.output), p.groupWords), p.group)
 }
 
 // gpuChunks is the number of chunks for each work-item. More spread its set-up cost, but leave a small

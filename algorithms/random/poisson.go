@@ -25,8 +25,8 @@ func newPoissonPlan(scope *clrt.Scope, out array.Layout) (*poissonPlan, error) {
 	return &poissonPlan{scope.Queue, kernel, clrt.Grid{Global: []int{launch.CeilDiv(out.Len(), run)}, Local: []int{group}}}, err
 }
 
-func (p *poissonPlan) run(in, out *clrt.Array, o NoiseOptions) error {
-	return p.queue.Launch(p.kernel, p.grid, in, out, int64(out.Len()), launch.Real(out.DType, o.Gain), o.Key)
+func (p *poissonPlan) run(in, out *clrt.Array, origin int, o NoiseOptions) error {
+	return p.queue.Launch(p.kernel, p.grid, in, out, int64(out.Len()), launch.Real(out.DType, o.Gain), o.Key, int64(origin))
 }
 
 // addPoisson is the reference of Poisson noise.

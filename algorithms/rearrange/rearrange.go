@@ -47,6 +47,10 @@ func build[O Options](name, summary, output string, params declare.Params[O]) *a
 			out := algorithms.Slot{Name: "out", Layout: v.output(), Meaning: v.meaning(call.Slot())}
 			return algorithms.Description{Outputs: []algorithms.Slot{out}, Bytes: int64(min(v.in.Bytes(), out.Bytes()) + out.Bytes())}, nil
 		},
+		Reach: func(call algorithms.Call, options O) []algorithms.Reach {
+			v, _ := options.view(call.Layout()) // Describe has accepted the call
+			return []algorithms.Reach{v.reach()}
+		},
 		Variants: []declare.Variant[O]{{Name: "device", Help: "one copy", Prepare: func(scope *clrt.Scope, call algorithms.Call, options O) (declare.Run, error) {
 			plan, err := NewPlan(scope, call.Layout(), options)
 			return declare.OneToOne(plan.Run), err

@@ -3,6 +3,7 @@ package rearrange
 import (
 	"slices"
 
+	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/array"
 	"github.com/clexp/clexp/internal/base/indexing"
 	"github.com/clexp/clexp/internal/compute/border"
@@ -69,4 +70,16 @@ func (v view) merged() (axes []axis, origin int) {
 		axes = []axis{newAxis}
 	}
 	return axes, origin
+}
+
+// reach cuts the axes that are kept whole.
+func (v view) reach() algorithms.Reach {
+	r, along := algorithms.Reach{Axes: make([]algorithms.AxisReach, len(v.axes))}, slices.Repeat([]int{algorithms.Uncut}, v.in.Rank())
+	for i, a := range v.axes {
+		if a.from != indexing.NewAxis && a.isWhole() {
+			r.Axes[i], along[a.from] = algorithms.Independent, i
+		}
+	}
+	r.Along.Input = [][]int{along}
+	return r
 }

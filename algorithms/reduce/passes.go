@@ -89,35 +89,28 @@ func partOf(dtype array.DType) array.DType {
 	return dtype
 }
 
-// preparePasses serves all but the percentiles.
-func preparePasses(scope *clrt.Scope, p problem) (func(in, out *clrt.Array) error, error) {
-	var passes []pass
-	for _, s := range p.stages() {
-		passes = append(passes, s.passes(passes == nil)...)
-	}
-	m, in := p.method(), partOf(p.in.DType)
+func (m method) statesOf(p pass) array.Layout {
+	return array.Layout{DType: m.acc, Shape: []int{m.planes, p.blocks, p.outputs()}}
+}
+
+// preparePasses serves all but the percentiles. It runs the passes from one on.
+func (p problem) preparePasses(scope *clrt.Scope, passes []pass, from int) (func(in, out *clrt.Array) error, error) {
 	index := divide.IndexType(passes[0].blocks * passes[0].length)
 	var steps []func(in, out *clrt.Array) error
 	var states []*clrt.Array
-	for i, pass := range passes {
-		divisor := 0
+	for i := from; i < len(passes); i++ {
 		if i < len(passes)-1 {
-			state, err := scope.NewArray(array.Layout{DType: m.acc, Shape: []int{m.planes, pass.blocks, pass.outputs()}})
+			state, err := scope.NewArray(p.method().statesOf(passes[i]))
 			if err != nil {
 				return nil, err
 			}
 			states = append(states, state)
-		} else if divisor = 1; p.Op == Mean {
-			divisor = p.count
 		}
-		step, err := pass.prepare(scope, index, divisor, kernels.Defines{
-			"METHOD": m.name, "PLANES": m.planes, "ACC": m.acc, "IN": in, "OUT": partOf(p.out.DType),
-			"FROM_VALUES": i == 0 || m.planes == 1, "INTEGERS": isExact(m.acc), "MEAN": p.Op == Mean && isExact(m.acc),
-		})
+		step, err := p.preparePass(scope, passes[i], index, i == 0, i == len(passes)-1)
 		if err != nil {
 			return nil, err
 		}
-		steps, in = append(steps, step), m.acc
+		steps = append(steps, step)
 	}
 	return func(in, out *clrt.Array) error {
 		arrays := slices.Concat([]*clrt.Array{in}, states, []*clrt.Array{out})
@@ -128,6 +121,23 @@ func preparePasses(scope *clrt.Scope, p problem) (func(in, out *clrt.Array) erro
 		}
 		return nil
 	}, nil
+}
+
+// preparePass reads the input if it is the first, and writes the results if it is the last.
+func (p problem) preparePass(scope *clrt.Scope, pass pass, index array.DType, isFirst, isLast bool) (func(in, out *clrt.Array) error, error) {
+	m, in, divisor := p.method(), partOf(p.in.DType), 0
+	if !isFirst {
+		in = m.acc
+	}
+	if isLast && p.Op == Mean {
+		divisor = p.count
+	} else if isLast {
+		divisor = 1
+	}
+	return pass.prepare(scope, index, divisor, kernels.Defines{
+		"METHOD": m.name, "PLANES": m.planes, "ACC": m.acc, "IN": in, "OUT": partOf(p.out.DType),
+		"FROM_VALUES": isFirst || m.planes == 1, "INTEGERS": isExact(m.acc), "MEAN": p.Op == Mean && isExact(m.acc),
+	})
 }
 
 func (p pass) prepare(scope *clrt.Scope, index array.DType, divisor int, defines kernels.Defines) (func(in, out *clrt.Array) error, error) {

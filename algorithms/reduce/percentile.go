@@ -39,7 +39,7 @@ func preparePercentile(scope *clrt.Scope, p problem) (func(in, out *clrt.Array) 
 		run, err = prepareSelection(scope, p)
 	} else {
 		if len(stages) > 1 {
-			order, stages[0] = slices.Concat(reduced, kept), stage{1, p.count, p.out.Len()}
+			order, stages[0] = slices.Concat(reduced, kept), stage{blocks: 1, count: p.count, width: p.out.Len()}
 		}
 		run, err = prepareNetwork(scope, p, stages[0])
 	}

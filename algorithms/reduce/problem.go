@@ -104,8 +104,8 @@ func (p problem) rank() (rank int, weight float64) {
 	return int(whole), weight
 }
 
-// stage reduces the middle axis of blocks × count × width.
-type stage struct{ blocks, count, width int }
+// stage reduces the middle axis of blocks × count × width. The width is that of the input's axes from after on.
+type stage struct{ blocks, count, width, after int }
 
 // stages reduce each run of neighbouring axes in turn, the last first. There is at least one.
 func (p problem) stages() (stages []stage) {
@@ -122,11 +122,11 @@ func (p problem) stages() (stages []stage) {
 			last := &stages[len(stages)-1]
 			last.blocks, last.count = blocks, last.count*side
 		default:
-			stages, joins = append(stages, stage{blocks, side, width}), true
+			stages, joins = append(stages, stage{blocks, side, width, axis + 1}), true
 		}
 	}
 	if stages == nil {
-		return []stage{{1, 1, width}}
+		return []stage{{1, 1, width, 0}}
 	}
 	return stages
 }

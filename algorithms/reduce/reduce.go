@@ -3,6 +3,8 @@
 package reduce
 
 import (
+	"cmp"
+
 	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/array"
 	"github.com/clexp/clexp/clrt"
@@ -28,6 +30,7 @@ func Algorithms() []*algorithms.Algorithm {
 		Params:          params,
 		Outputs:         []algorithms.Output{{Name: "out", Help: "the results; shape [1] if no axis is left"}},
 		Describe:        describe,
+		Reach:           reach,
 		Variants:        []declare.Variant[Options]{{Name: "device", Help: "sums in a fixed tree; percentiles by exact selection", Revision: 1, Prepare: prepare}},
 		Reference:       reference,
 		OwnIntegerCheck: true,
@@ -51,7 +54,8 @@ func describe(call algorithms.Call, options Options) (algorithms.Description, er
 }
 
 func prepare(scope *clrt.Scope, call algorithms.Call, options Options) (declare.Run, error) {
-	plan, err := NewPlan(scope, call.Layout(), options)
+	whole := cmp.Or(call.Whole, &call).Layout()
+	plan, err := newPlan(scope, call.Layout(), whole, options)
 	return declare.OneToOne(plan.Run), err
 }
 
@@ -63,6 +67,11 @@ type Plan struct {
 
 // NewPlan builds the kernels and allocates the partial results.
 func NewPlan(scope *clrt.Scope, in array.Layout, options Options) (*Plan, error) {
+	return newPlan(scope, in, in, options)
+}
+
+// newPlan is for a slab of a whole array.
+func newPlan(scope *clrt.Scope, in, whole array.Layout, options Options) (*Plan, error) {
 	options, err := params.Check(options)
 	if err != nil {
 		return nil, err
@@ -74,7 +83,7 @@ func NewPlan(scope *clrt.Scope, in array.Layout, options Options) (*Plan, error)
 	if p.problem.sorts() {
 		p.run, err = preparePercentile(scope, p.problem)
 	} else {
-		p.run, err = preparePasses(scope, p.problem)
+		p.run, err = p.problem.preparePasses(scope, p.problem.passesWithin(whole), 0)
 	}
 	if err != nil {
 		return nil, err

@@ -22,6 +22,7 @@ func fillHoles() *algorithms.Algorithm {
 			description.Outputs[0].Range = 1
 			return description, err
 		},
+		Reach: declare.BeforeAxes[[]int],
 		Variants: []declare.Variant[[]int]{{Name: "unionfind", Help: "labels the background, in a fixed number of passes",
 			Prepare: func(s *clrt.Scope, call algorithms.Call, _ []int) (declare.Run, error) {
 				grid, _ := space.Of(call) // Describe has accepted the call

@@ -48,6 +48,10 @@ func Algorithms() []*algorithms.Algorithm {
 			{Name: "stats", Help: "with stats = true, N×7: area, left, top, right, bottom, centroid x and y; a stack of planes adds the plane"},
 		},
 		Describe: describe,
+		Reach: func(call algorithms.Call, o Options) []algorithms.Reach {
+			rank, _ := rankOf(call.Slot(), o.Rank) // describe has accepted the call
+			return []algorithms.Reach{algorithms.Batch(call.Layout().Rank() - rank)}
+		},
 		Variants: []declare.Variant[Options]{
 			{Name: "unionfind", Help: "a fixed number of passes, whatever the shapes", Prepare: prepare(newUnionFind)},
 			{Name: "propagate", Help: "neighbourhood minima, repeated until nothing changes", Prepare: prepare(newPropagation)},

@@ -52,6 +52,7 @@ func Algorithms() []*algorithms.Algorithm {
 			{Name: "shifts", Help: "a row for each frame: how far it was moved along each axis, in pixels"},
 		},
 		Describe:          describe,
+		Reach:             reach,
 		Variants:          []declare.Variant[Options]{{Name: "device", Help: "two rounds of correlation by FFT, a batch of frames at a time", Revision: 1, Prepare: prepare}},
 		ReferenceRevision: 1,
 		Reference: func(call algorithms.Call, o Options, host declare.Host) ([]*array.Array, error) {
@@ -89,6 +90,15 @@ func describe(call algorithms.Call, o Options) (algorithms.Description, error) {
 		d.Warnings = []string{"the input is one frame, which is registered onto itself; set to"}
 	}
 	return d, in.CheckMixing(algorithms.LastAxes(p.Rank, in.Rank()))
+}
+
+// reach cuts a first axis of frames, if each is moved onto one given image.
+func reach(call algorithms.Call, o Options) []algorithms.Reach {
+	p, _ := problemOf(call, o) // describe has accepted the call
+	if !p.hasTo() || p.fixed.count > 1 || p.in.Rank() == p.Rank || p.moving.count != p.in.Shape[0] || call.Slot().Axis(0).Role == algorithms.Channel {
+		return nil
+	}
+	return []algorithms.Reach{algorithms.Batch(1)}
 }
 
 func prepare(scope *clrt.Scope, call algorithms.Call, o Options) (declare.Run, error) {

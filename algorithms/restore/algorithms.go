@@ -53,6 +53,10 @@ func build[O any](name, summary, variantHelp string, params declare.Params[O], r
 			method.describe(&description, call.Slot())
 			return description, nil
 		},
+		Reach: func(call algorithms.Call, o O) []algorithms.Reach {
+			method, _ := resolve(call, o) // Describe has accepted the call
+			return reachOf(method)
+		},
 		Variants: []declare.Variant[O]{{Name: "device", Help: variantHelp, Prepare: func(scope *clrt.Scope, call algorithms.Call, o O) (declare.Run, error) {
 			method, err := resolve(call, o)
 			plan, err := newPlan(scope, method, err)
@@ -65,6 +69,22 @@ func build[O any](name, summary, variantHelp string, params declare.Params[O], r
 		},
 	}.Build()
 }
+
+// reachOf cuts the axes of the images too, for a method that says how far it looks.
+func reachOf(method method) []algorithms.Reach {
+	split := method.images().split
+	r := algorithms.Batch(split.In.Rank())
+	for _, axis := range split.Axes {
+		if r.Axes[axis] = (algorithms.AxisReach{}); method.halo() >= 0 {
+			r.Axes[axis] = algorithms.Halo(method.halo(), false)
+		}
+	}
+	return []algorithms.Reach{r}
+}
+
+func (n nlMeans) halo() int        { return n.PatchDistance + n.PatchSize/2 }
+func (t totalVariation) halo() int { return t.Iterations }
+func (deconvolution) halo() int    { return -1 }
 
 func restoreOnHost(method method, in *array.Array) (*array.Array, error) {
 	m, values := method.images(), in.Float64s()

@@ -60,6 +60,8 @@ type method interface {
 	// reference restores one image on the host.
 	reference(image []float64) ([]float64, error)
 	describe(*algorithms.Description, algorithms.Slot)
+	// halo is how far a result's sample looks along each of an image's axes, or -1 for everywhere.
+	halo() int
 }
 
 // A step enqueues the work that makes out of in.

@@ -36,6 +36,7 @@ func Algorithms() []*algorithms.Algorithm {
 		},
 		Outputs:   []algorithms.Output{{Name: "out", Help: "the warped image, of the input's shape"}},
 		Describe:  describe,
+		Reach:     declare.BeforeImages[settings],
 		Variants:  []declare.Variant[settings]{{Name: "device", Help: "positions in 64-bit fixed point", Prepare: prepare}},
 		Reference: reference,
 	}.Build()}

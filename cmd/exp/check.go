@@ -61,6 +61,7 @@ func checkCommand() *cobra.Command {
 func gateFlags(command *cobra.Command) *jobFlags {
 	flags := &jobFlags{suffix: "-check"}
 	flags.addSelection(command)
+	memoryFlag(command, &flags.memory)
 	command.Flags().StringVar(&flags.out, "out", "", "the `folder` to compute in (default results/NAME-check); with several specs, their parent")
 	return flags
 }
@@ -111,6 +112,9 @@ func (g gate) check(command *cobra.Command, flags *jobFlags) (*compare.Report, e
 	var rest []string
 	for _, override := range flags.overrides {
 		rest = append(rest, "--set", override)
+	}
+	if flags.memory > 0 {
+		rest = append(rest, "--memory", flags.memory.String())
 	}
 	if flags.out != "" {
 		rest = append(rest, "--out", string(results.Folder))

@@ -45,7 +45,7 @@ func printDevices(w io.Writer, devices []store.Environment) error {
 		if d.GPU {
 			kind = "gpu"
 		}
-		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%s\t%s\t%s\t%s %s\n", device.Name, kind, d.ComputeUnits, byteSize(d.Memory),
+		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%s\t%s\t%s\t%s %s\n", device.Name, kind, d.ComputeUnits, machine.ByteSize(d.Memory),
 			yesNo[d.Float64], yesNo[d.MaxImage2D[0] > 0], yesNo[d.Reproducible], d.Platform, d.Driver)
 	}
 	return table.Flush()

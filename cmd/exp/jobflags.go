@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/clexp/clexp/internal/machine"
 	"github.com/clexp/clexp/internal/store"
 	"github.com/clexp/clexp/internal/study/plan"
 	"github.com/clexp/clexp/internal/study/run"
@@ -24,6 +25,7 @@ type jobFlags struct {
 	force     bool
 	shard     run.Shard
 	spread    bool
+	memory    machine.Size
 	// suffix sets the default folder apart from that of `exp run`.
 	suffix string
 	// load, if set, takes the place of spec.Load.
@@ -38,8 +40,13 @@ func (f *jobFlags) addSelection(command *cobra.Command) {
 	flags.StringArrayVar(&f.cases, "case", nil, "only the case with this `id`, or every case of this step, and what it needs; repeatable")
 }
 
+func memoryFlag(command *cobra.Command, memory *machine.Size) {
+	command.Flags().Var(memory, "memory", "the most that a case's arrays may take, such as 2GiB; a larger case runs in slabs (default: what the host and the device have)")
+}
+
 func (f *jobFlags) add(command *cobra.Command) {
 	f.addSelection(command)
+	memoryFlag(command, &f.memory)
 	command.Flags().StringVar(&f.out, "out", "", "the results `folder` (default results/NAME); with several specs, their parent")
 	command.Flags().BoolVar(&f.force, "force", false, "recompute finished cases too")
 	command.Flags().Var(&f.shard, "shard", "only part I of N, from 1; exp merge joins the parts")
@@ -49,7 +56,7 @@ func (f *jobFlags) add(command *cobra.Command) {
 // prepare checks every spec before any of them runs.
 func (f *jobFlags) prepare(command *cobra.Command, paths []string, options run.Options) (jobs []*run.Job, err error) {
 	options.Devices, options.Force = f.devices, options.Force || f.force
-	options.Shard, options.Spread = f.shard, f.spread
+	options.Shard, options.Spread, options.Memory = f.shard, f.spread, int(f.memory)
 	if len(f.cases) > 0 {
 		options.Select = f.selectCases
 	}

@@ -32,17 +32,6 @@ func warn(command *cobra.Command, warnings ...string) {
 	}
 }
 
-func byteSize(bytes int) string {
-	size := float64(bytes)
-	for _, unit := range []string{"B", "KiB", "MiB", "GiB"} {
-		if size < 1000 {
-			return fmt.Sprintf("%.3g %s", size, unit)
-		}
-		size /= 1024
-	}
-	return fmt.Sprintf("%.3g TiB", size)
-}
-
 var plainWord = regexp.MustCompile(`^[\w./:=,@%+-]+$`)
 
 // shellLine is a command that a POSIX shell splits into these words.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/clexp/clexp/internal/machine"
 	"github.com/clexp/clexp/internal/study/run"
 )
 
@@ -35,6 +36,19 @@ func planCommand() *cobra.Command {
 	return command
 }
 
+// describeFit is empty for a case that fits in memory whole.
+func describeFit(c run.ForecastCase) string {
+	switch {
+	case c.Why == "":
+	case c.Unsupported != "":
+		return ", but unsupported: " + c.Unsupported
+	case c.Slabs != nil:
+		sides := strings.ReplaceAll(strings.Trim(fmt.Sprint(c.Slabs.Shape), "[]"), " ", "×")
+		return fmt.Sprintf(", in %d slabs of %s with %s", c.Slabs.Slabs, sides, machine.ByteSize(c.Slabs.Memory))
+	}
+	return ""
+}
+
 func printForecast(w io.Writer, forecast run.Forecast) error {
 	table, device := newTable(w), ""
 	for _, c := range forecast.Cases {
@@ -52,9 +66,9 @@ func printForecast(w io.Writer, forecast run.Forecast) error {
 				settings = append(settings, fmt.Sprintf("%s=%v", name, c.Columns[name]))
 			}
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", c.ID, c.Step, c.Variant, c.Dataset, seed, strings.Join(settings, " "), cmp.Or(c.Why, "no: finished"))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", c.ID, c.Step, c.Variant, c.Dataset, seed, strings.Join(settings, " "), cmp.Or(c.Why, "no: finished")+describeFit(c))
 	}
 	fmt.Fprintf(table, "\n%d cases, %d to run. Saved arrays take %s on disk; the largest case's arrays take %s of memory.\n",
-		len(forecast.Cases), forecast.ToRun, byteSize(forecast.DiskBytes), byteSize(forecast.MemoryBytes))
+		len(forecast.Cases), forecast.ToRun, machine.ByteSize(forecast.DiskBytes), machine.ByteSize(forecast.MemoryBytes))
 	return table.Flush()
 }

@@ -27,9 +27,10 @@ type progress struct {
 	sync.Mutex
 	out                   io.Writer
 	bars                  *mpb.Progress
-	bar, building         *mpb.Bar
+	bar, building, slabs  *mpb.Bar
 	total, done, problems int
 	logged                time.Time
+	pass                  worker.Slabs
 }
 
 func startProgress(out io.Writer, job *run.Job) *progress {
@@ -93,6 +94,28 @@ func (p *progress) Finished(task worker.Task, status store.Status, reason string
 	}
 }
 
+func (p *progress) Advanced(slabs worker.Slabs) {
+	p.Lock()
+	defer p.Unlock()
+	if p.bars == nil && time.Since(p.logged) > logInterval {
+		p.logged = time.Now()
+		fmt.Fprintf(p.out, "%d of %d done; %s is at slab %d of %d\n", p.done, p.total, slabs.Step, slabs.Done, slabs.Total)
+	} else if p.bars != nil {
+		if p.slabs == nil || slabs.Step != p.pass.Step || slabs.Total != p.pass.Total || slabs.Done <= p.pass.Done {
+			p.stopSlabs()
+			p.slabs = p.addBar("slabs of "+slabs.Step, slabs.Total, mpb.BarRemoveOnComplete())
+		}
+		p.pass = slabs
+		p.slabs.SetCurrent(int64(slabs.Done))
+	}
+}
+
+func (p *progress) stopSlabs() {
+	if p.slabs != nil {
+		p.slabs.Abort(true)
+	}
+}
+
 func (p *progress) Printed(line string) {
 	p.Lock()
 	defer p.Unlock()
@@ -102,6 +125,7 @@ func (p *progress) Printed(line string) {
 func (p *progress) stop() {
 	if p.bar != nil {
 		p.stopBuilding()
+		p.stopSlabs()
 		p.bar.Abort(false)
 		p.bars.Wait()
 	}

@@ -28,15 +28,28 @@ var Memory = sync.OnceValue(func() int {
 	return bytes
 })
 
-// FreeDisk is the bytes that can still be written in a folder, which need not exist yet. It is false if that is not known.
-func FreeDisk(dir string) (bytes int, known bool) {
-	dir, _ = filepath.Abs(dir)
-	for last := ""; dir != last; dir, last = filepath.Dir(dir), dir {
-		if _, err := os.Stat(dir); err == nil {
-			return freeDisk(dir)
-		}
+// CheckDisk fails if it is known that a folder, which need not exist yet, has no room for more bytes.
+func CheckDisk(dir string, bytes int, remedy string) error {
+	existing, _ := filepath.Abs(dir)
+	for _, err := os.Stat(existing); err != nil && existing != filepath.Dir(existing); _, err = os.Stat(existing) {
+		existing = filepath.Dir(existing)
 	}
-	return 0, false
+	if free, known := freeDisk(existing); known && bytes > free {
+		return Failure(fmt.Errorf("the arrays take %s, and the disk of %s has %s free; %s", ByteSize(bytes), dir, ByteSize(free), remedy))
+	}
+	return nil
+}
+
+// ByteSize reads like "1.5 GiB".
+func ByteSize(bytes int) string {
+	size := float64(bytes)
+	for _, unit := range []string{"B", "KiB", "MiB", "GiB"} {
+		if size < 999.5 {
+			return fmt.Sprintf("%.3g %s", size, unit)
+		}
+		size /= 1024
+	}
+	return fmt.Sprintf("%.3g TiB", size)
 }
 
 // Size is an amount of memory as a user writes it, such as "2GiB" or "500 MB". Zero stands for none given.

@@ -14,7 +14,7 @@ import (
 var psnr = &Metric{
 	Name: "psnr", Help: "peak signal-to-noise ratio",
 	Title: "PSNR", Unit: "dB", Better: +1, NeedsAgainst: true, NeedsRange: true,
-	Check: checkIntensities, build: buildDifference,
+	Check: checkIntensities, build: buildDifference, takesSlabs: true,
 	Compute: fromDifference(func(d quality.Difference, dataRange float64) float64 {
 		return 20 * (math.Log10(dataRange) - math.Log10(d.RMS))
 	}),
@@ -23,21 +23,21 @@ var psnr = &Metric{
 var rmse = &Metric{
 	Name: "rmse", Help: "root of the mean squared difference",
 	Title: "RMSE", Better: -1, NeedsAgainst: true, Revision: 1,
-	Check: checkShapes, build: buildDifference,
+	Check: checkShapes, build: buildDifference, takesSlabs: true,
 	Compute: fromDifference(func(d quality.Difference, _ float64) float64 { return d.RMS }),
 }
 
 var maxAbs = &Metric{
 	Name: "max_abs", Help: "largest absolute difference",
 	AxisTitle: "largest error", IsError: true, Better: -1, NeedsAgainst: true,
-	Check: checkShapes, build: buildDifference,
+	Check: checkShapes, build: buildDifference, takesSlabs: true,
 	Compute: fromDifference(func(d quality.Difference, _ float64) float64 { return d.Largest }),
 }
 
 var relL2 = &Metric{
 	Name: "rel_l2", Help: "norm of the difference over the norm of what it is compared with",
 	AxisTitle: "relative L2 error", IsError: true, Better: -1, NeedsAgainst: true, Revision: 1,
-	Check: checkShapes, build: buildDifference,
+	Check: checkShapes, build: buildDifference, takesSlabs: true,
 	Compute: fromDifference(func(d quality.Difference, _ float64) float64 { return d.Relative }),
 }
 
@@ -100,11 +100,7 @@ func (s *Subject) loadCompared() (pairs []quality.Pair, err error) {
 // compare takes the difference, unless an earlier metric has.
 func (s *Subject) compare() (quality.Difference, error) {
 	if s.difference == nil {
-		pairs, err := s.loadCompared()
-		if err != nil {
-			return quality.Difference{}, err
-		}
-		d, err := quality.Compare(s.Queue, pairs)
+		d, err := quality.Compare(s.Queue, s.pairsOf(s.compared()))
 		if err != nil {
 			return d, err
 		}

@@ -8,18 +8,19 @@ import (
 
 	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/internal/execute"
 	"github.com/clexp/clexp/internal/metrics/overlap"
 )
 
 var dice = &Metric{
 	Name: "dice", Help: "twice the shared foreground over the sum of both foregrounds",
-	Title: "Dice", IsShare: true, Better: +1, NeedsAgainst: true, Check: checkForegrounds,
+	Title: "Dice", IsShare: true, Better: +1, NeedsAgainst: true, Check: checkForegrounds, takesSlabs: true,
 	Compute: fromForegrounds(func(shared, either int) float64 { return share(2*shared, either+shared, either) }),
 }
 
 var iou = &Metric{
 	Name: "iou", Help: "the foregrounds' intersection over their union",
-	Title: "IoU", IsShare: true, Better: +1, NeedsAgainst: true, Check: checkForegrounds,
+	Title: "IoU", IsShare: true, Better: +1, NeedsAgainst: true, Check: checkForegrounds, takesSlabs: true,
 	Compute: fromForegrounds(func(shared, either int) float64 { return share(shared, either, either) }),
 }
 
@@ -139,15 +140,37 @@ func (s *Subject) overlaps() ([]overlap.Pair, error) {
 
 func fromForegrounds(score func(shared, either int) float64) func(*Subject) (float64, error) {
 	return func(s *Subject) (float64, error) {
-		pairs, err := s.overlaps()
-		shared, either := 0, 0
+		var err error
+		if s.foregrounds == nil {
+			s.foregrounds, err = s.countForegrounds()
+		}
+		return score(s.foregrounds.shared, s.foregrounds.either), err
+	}
+}
+
+// foregrounds counts the pixels that both sides have, and that either has.
+type foregrounds struct{ shared, either int }
+
+func (s *Subject) countForegrounds() (*foregrounds, error) {
+	f := new(foregrounds)
+	add := func(pairs []overlap.Pair, err error) error {
 		for _, p := range pairs {
-			if either += p.Pixels; p.Found != 0 && p.True != 0 {
-				shared += p.Pixels
+			if f.either += p.Pixels; p.Found != 0 && p.True != 0 {
+				f.shared += p.Pixels
 			}
 		}
-		return score(shared, either), err
+		return err
 	}
+	if s.Slabs == nil {
+		return f, add(s.overlaps())
+	}
+	return f, s.Slabs.Pieces(s.Result.labels(), s.Against.labels(), nil, func(got, want *execute.Value) error {
+		arrays, err := execute.Hosts([]*execute.Value{got, want})
+		if err != nil {
+			return err
+		}
+		return add(overlap.Count(arrays[0], arrays[1], got.Len()))
+	})
 }
 
 func fromMatching(score func(*overlap.Matching) float64) func(*Subject) (float64, error) {

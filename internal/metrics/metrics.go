@@ -42,13 +42,16 @@ type Subject struct {
 	MatchIoU float64
 	// Queue is the device that may compute the score; nil leaves it to the host.
 	Queue *clrt.Queue
+	// Slabs, unless nil, stands in for loading the result and what it is compared with.
+	Slabs Slabs
 
 	// These serve every metric that needs them, once one has asked.
-	difference *quality.Difference
-	similarity *float64
-	pairs      *[]overlap.Pair
-	matching   *overlap.Matching
-	regions    *regions
+	difference  *quality.Difference
+	similarity  *float64
+	pairs       *[]overlap.Pair
+	matching    *overlap.Matching
+	regions     *regions
+	foregrounds *foregrounds
 }
 
 // Metric is the declaration of one metric.
@@ -74,6 +77,9 @@ type Metric struct {
 	build func(Subject)
 	// fuse, if set, does the work of Compute together with that of other metrics.
 	fuse func(*Subject)
+	// takesSlabs says that Compute can do with Subject.Slabs. If it asks for tiles, overlap gives that of SlabNeeds.
+	takesSlabs bool
+	overlap    func(Subject) []int
 }
 
 // Summary is the part of the declaration that a results folder keeps for its report.

@@ -13,7 +13,8 @@ import (
 var ssim = &Metric{
 	Name: "ssim", Help: "mean structural similarity over windows of side 7",
 	Title: "SSIM", Better: +1, NeedsAgainst: true, NeedsRange: true, Revision: 1,
-	Check: checkSSIM, Compute: computeSSIM, build: buildSSIM, fuse: fuseSSIM,
+	Check: checkSSIM, Compute: computeSSIM, build: buildSSIM, fuse: fuseSSIM, takesSlabs: true,
+	overlap: func(s Subject) []int { return quality.Overlap(s.Result.Signature.Arrays[0].Shape, windowAxes(s)) },
 }
 
 func checkSSIM(s Subject) error {
@@ -55,7 +56,7 @@ func buildSSIM(s Subject) {
 
 // fuseSSIM takes the difference too, unless the range has to come from that first.
 func fuseSSIM(s *Subject) {
-	if s.RangeOfData || s.compared() > 1 {
+	if s.RangeOfData || s.compared() > 1 || s.Slabs != nil {
 		return
 	}
 	if pairs, err := s.loadCompared(); err == nil {
@@ -65,19 +66,15 @@ func fuseSSIM(s *Subject) {
 	}
 }
 
-func computeSSIM(s *Subject) (float64, error) {
+func computeSSIM(s *Subject) (_ float64, err error) {
 	if s.similarity != nil {
 		return *s.similarity, nil
 	}
-	pairs, err := s.loadCompared()
-	if err != nil {
-		return 0, err
-	}
 	var d quality.Difference
-	if len(pairs) == 1 {
+	if s.compared() == 1 {
 		d, err = s.compare()
 	} else {
-		d, err = quality.Compare(s.Queue, pairs[:1])
+		d, err = quality.Compare(s.Queue, s.pairsOf(1))
 	}
 	if err != nil {
 		return 0, err
@@ -86,5 +83,5 @@ func computeSSIM(s *Subject) (float64, error) {
 	if err != nil || math.IsNaN(dataRange) {
 		return dataRange, err
 	}
-	return quality.SSIM(s.Queue, pairs[0], windowAxes(*s), dataRange, d)
+	return quality.SSIM(s.Queue, s.tiles(), s.Result.Signature.Arrays[0].Shape, windowAxes(*s), dataRange, d)
 }

@@ -7,13 +7,13 @@ package slab
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/array"
 	"github.com/clexp/clexp/clrt"
 	"github.com/clexp/clexp/internal/execute"
+	"github.com/clexp/clexp/internal/machine"
 )
 
 // Budget is the memory that a case's arrays may take. A CPU device's arrays count as the host's.
@@ -95,28 +95,60 @@ func (b Budget) largest() int {
 // IsAmple reports whether a call with this many bytes of operands and outputs fits whatever its scratch arrays.
 func (b Budget) IsAmple(bytes int) bool { return bytes <= min(b.Bytes()/32, b.largest()/8) }
 
-// Whole gives the memory that a job takes in one piece, beside an array that its result is compared with. The error
-// says why it cannot run so. The job needs no operands.
-func (b Budget) Whole(job execute.Job, againstBytes int) (bytes int, err error) {
+// Fit gives nil for a job that fits whole, beside what its result is compared with. Otherwise it plans the case that
+// build makes for the job's variant. If that fails too the job is unsupported, and the error names any variant that would do.
+func (b Budget) Fit(job execute.Job, againstBytes int, build func(variant string) (Case, error)) (*Case, Summary, error) {
+	tooLarge := b.checkWhole(job, againstBytes)
+	if !errors.Is(tooLarge, errors.ErrUnsupported) {
+		return nil, Summary{}, tooLarge
+	}
+	try := func(variant string) (*Case, Summary, error) {
+		c, err := build(variant)
+		if c.Budget = b; err != nil {
+			return nil, Summary{}, err
+		}
+		summary, err := c.plan()
+		return &c, summary, err
+	}
+	c, summary, err := try(job.Variant)
+	switch {
+	case err == nil:
+		return c, summary, nil
+	case !errors.Is(err, errors.ErrUnsupported):
+		return nil, summary, err
+	case err.Error() == tooLarge.Error():
+		return nil, summary, tooLarge
+	}
+	remedy := "take a part of the data with the dataset's index"
+	for _, other := range slices.Backward(job.Algorithm.Variants) {
+		if _, _, err := try(other.Name); err == nil && b.device != nil {
+			remedy = "use the variant " + other.Name + ", which can run in slabs"
+		}
+	}
+	return nil, summary, clrt.Unsupported("%v; %v; %s", tooLarge, err, remedy)
+}
+
+// checkWhole says why a job cannot run in one piece. It needs no operands.
+func (b Budget) checkWhole(job execute.Job, againstBytes int) error {
 	m, err := b.measure(job)
 	n := need{onHost: m.in + m.out + max(m.scratch, againstBytes)}
 	if !m.onHost {
 		n = need{max(m.in, m.out+againstBytes), m.in + m.out + max(m.scratch, againstBytes)}
 	}
-	if bytes = b.size(n); !b.holds(n) && (err == nil || errors.Is(err, errors.ErrUnsupported)) {
-		err = clrt.Unsupported("it needs %s of memory, and %s", Size(bytes), b.allows())
+	if !b.holds(n) && (err == nil || errors.Is(err, errors.ErrUnsupported)) {
+		err = clrt.Unsupported("it needs %s of memory, and %s", machine.ByteSize(b.size(n)), b.allows())
 	}
-	return bytes, err
+	return err
 }
 
 func (b Budget) allows() string {
 	switch {
 	case b.limit > 0 && b.limit == b.Bytes():
-		return "--memory allows " + Size(b.limit)
+		return "--memory allows " + machine.ByteSize(b.limit)
 	case b.onDevice < b.onHost:
-		return b.device.Name + " has " + Size(b.onDevice)
+		return b.device.Name + " has " + machine.ByteSize(b.onDevice)
 	}
-	return "the host has " + Size(b.onHost)
+	return "the host has " + machine.ByteSize(b.onHost)
 }
 
 // footprint is the bytes of a call's operands, outputs and scratch arrays, where its variant runs.
@@ -143,7 +175,7 @@ func (b Budget) measure(job execute.Job) (m footprint, err error) {
 				m.scratch += max(slot.As(dtype).Bytes(), 0)
 			}
 			if longest = max(longest, slot.Len()); slot.Bytes() > array.MaxHeldBytes || !m.onHost && slot.Bytes() > b.largest() {
-				err = clrt.Unsupported("an array of %v needs %s in one piece, and the most is %s", slot.Layout, Size(slot.Bytes()), Size(b.largest()))
+				err = clrt.Unsupported("an array of %v needs %s in one piece, and the most is %s", slot.Layout, machine.ByteSize(slot.Bytes()), machine.ByteSize(b.largest()))
 			}
 		}
 	}
@@ -178,16 +210,4 @@ func slotsOf(value any) []algorithms.Slot {
 		return slices.Clone(value.Arrays)
 	}
 	return nil
-}
-
-// Size reads like "1.5 GiB".
-func Size(bytes int) string {
-	size := float64(bytes)
-	for _, unit := range []string{"B", "KiB", "MiB", "GiB"} {
-		if size < 999.5 {
-			return fmt.Sprintf("%.3g %s", size, unit)
-		}
-		size /= 1024
-	}
-	return fmt.Sprintf("%.3g TiB", size)
 }

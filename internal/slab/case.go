@@ -6,6 +6,7 @@ import (
 
 	"github.com/clexp/clexp/clrt"
 	"github.com/clexp/clexp/internal/base/box"
+	"github.com/clexp/clexp/internal/machine"
 )
 
 // Case is a result that is made in slabs, and what it is compared with.
@@ -97,8 +98,8 @@ func (c *Case) cutPieces(outputs []*Source, buffers int, against *Source) (resul
 	return result, truth, piece, err
 }
 
-// Plan finds a cut for each pass, before any work. A case that does not fit is unsupported.
-func (c *Case) Plan() (summary Summary, err error) {
+// plan finds a cut for each pass, before any work. A case that does not fit is unsupported.
+func (c *Case) plan() (summary Summary, err error) {
 	keep := func(found cut, err error) error {
 		summary.Memory = max(summary.Memory, c.Budget.size(found.need))
 		return err
@@ -131,7 +132,7 @@ func (c *Case) Plan() (summary Summary, err error) {
 		if c.Budget.limit == 0 && c.free().Bytes() > 0 {
 			short.lacking *= 2
 		}
-		err = clrt.Unsupported("even in slabs it needs about %s", Size(c.Budget.Bytes()+short.lacking))
+		err = clrt.Unsupported("even in slabs it needs about %s", machine.ByteSize(c.Budget.Bytes()+short.lacking))
 	}
 	summary.Memory += c.held().onHost
 	return summary, err

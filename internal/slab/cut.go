@@ -10,6 +10,7 @@ import (
 	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/array"
 	"github.com/clexp/clexp/internal/base/box"
+	"github.com/clexp/clexp/internal/machine"
 )
 
 // Costs are in bytes that could be copied in the same time. They only rank the cuts.
@@ -31,7 +32,7 @@ type cut struct {
 type tooLittleError struct{ lacking int }
 
 func (e *tooLittleError) Error() string {
-	return "the smallest slab needs " + Size(e.lacking) + " more"
+	return "the smallest slab needs " + machine.ByteSize(e.lacking) + " more"
 }
 
 // planner weighs cuts. Preparing a call takes too long to do for each, so it guesses the scratch memory from

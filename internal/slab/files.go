@@ -42,11 +42,18 @@ func (f *Files) Close() ([]*Source, error) {
 	return f.Done()
 }
 
-// Save writes a source as a .npy file.
-func (b Budget) Save(s *Source, path string) error {
-	files := &Files{Failed: func(err error) error { return err }}
+// Save writes a source as a .npy file, if check passes once it has been read.
+func (b Budget) Save(s *Source, path string, check func() error, failed func(error) error) error {
+	files := &Files{Failed: failed}
 	defer files.Discard()
-	files.Done = func() ([]*Source, error) { return nil, files.Commit() }
+	files.Done = func() ([]*Source, error) {
+		if err := check(); err != nil {
+			return nil, err
+		} else if err := files.Commit(); err != nil {
+			return nil, failed(err)
+		}
+		return nil, nil
+	}
 	r := &Run{Case: Case{Budget: b, Result: []*Source{s}}, Sink: files}
 	defer r.Close()
 	if err := files.Open(r.Result, []string{path}); err != nil {

@@ -21,7 +21,7 @@ type Sink interface {
 	Close() ([]*Source, error)
 }
 
-// Run carries out a case that Plan has accepted. One goroutine at a time may use it, and must close it.
+// Run carries out a case that Fit has given. One goroutine at a time may use it, and must close it.
 type Run struct {
 	Case
 	Queue *clrt.Queue // nil on the host

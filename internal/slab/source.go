@@ -1,13 +1,13 @@
 package slab
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/clrt"
 	"github.com/clexp/clexp/datasets"
 	"github.com/clexp/clexp/internal/base/box"
 	"github.com/clexp/clexp/internal/execute"
@@ -84,7 +84,7 @@ type operand struct {
 }
 
 // ErrUncut says that a call cannot be cut along any axis.
-var ErrUncut = errors.New("each of its outputs depends on the whole input")
+var ErrUncut = clrt.Unsupported("it cannot be cut into slabs that give the same bytes")
 
 // Computed gives the outputs of a job, whose operands come from sources. It takes the first of
 // the variant's ways that leaves most of the budget free, or else the one that needs least.

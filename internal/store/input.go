@@ -30,27 +30,40 @@ func HashInput(path string) (input Input, err error) {
 }
 
 // ReadInputs calls read, and fails unless the files at paths had the inputs' bytes all the while.
-// It hashes a file again only if its state has changed.
 func ReadInputs(paths []string, inputs []Input, read func() (*array.Array, error)) (*array.Array, error) {
-	if len(paths) != len(inputs) {
-		return nil, fmt.Errorf("it had %d files when the run began, and now has %d; run again", len(inputs), len(paths))
+	check := WatchInputs(paths, inputs)
+	a, readErr := read()
+	if err := check(); err != nil {
+		return nil, err
 	}
+	return a, readErr
+}
+
+// WatchInputs gives a check that the files at paths have had the inputs' bytes from now on. That hashes a
+// file again only if its state has changed.
+func WatchInputs(paths []string, inputs []Input) (check func() error) {
 	before := make([]string, len(paths))
 	for i, path := range paths {
 		before[i], _ = fileState(path)
 	}
-	a, readErr := read()
+	return func() error { return checkInputs(paths, inputs, before) }
+}
+
+func checkInputs(paths []string, inputs []Input, before []string) error {
+	if len(paths) != len(inputs) {
+		return fmt.Errorf("it had %d files when the run began, and now has %d; run again", len(inputs), len(paths))
+	}
 	for i, path := range paths {
 		if state, _ := fileState(path); state != "" && state == inputs[i].State {
 			continue
 		}
 		sum, err := HashFile(path)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if state, _ := fileState(path); sum != inputs[i].SHA256 || state != before[i] {
-			return nil, fmt.Errorf("%s has changed since the run began; run again", path)
+			return fmt.Errorf("%s has changed since the run began; run again", path)
 		}
 	}
-	return a, readErr
+	return nil
 }

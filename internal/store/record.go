@@ -103,6 +103,8 @@ type Timing struct {
 	// Bytes and Operations are what the algorithm declares that one run must cost.
 	Bytes      int64 `json:"bytes"`
 	Operations int64 `json:"operations"`
+	// Slabs is the number of slabs of a case that did not fit in memory. Its one sample is the sum of their times, halos included.
+	Slabs int `json:"slabs,omitempty"`
 	// Tuning identifies what `exp tune` had found for the variant, and is empty if nothing.
 	Tuning string `json:"tuning,omitempty"`
 }

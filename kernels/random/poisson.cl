@@ -94,14 +94,15 @@ INLINE lanes noisy(lanes x, real gain, long first, ulong key) {
     return CANONICAL(result);
 }
 
-kernel void poisson(global const real *in, global real *out, long count, real gain, ulong key) {
+// The array is the elements of a larger one from `origin` on.
+kernel void poisson(global const real *in, global real *out, long count, real gain, ulong key, long origin) {
     const long first = get_global_id(0) * RUN;
     NO_UNROLL for (long i = first; i < min(first + RUN, count); i += LANES) {
         const bool whole = i + LANES <= count;
         union { lanes all; real each[LANES]; } values = {0};
         if (whole) values.all = LOAD_LANES(global, in + i);
         else for (int l = 0; l < count - i; l++) values.each[l] = in[i + l];
-        values.all = noisy(values.all, gain, i, key);
+        values.all = noisy(values.all, gain, origin + i, key);
         if (whole) STORE_LANES(global, out + i, values.all);
         else for (int l = 0; l < count - i; l++) out[i + l] = values.each[l];
     }

@@ -123,9 +123,10 @@ INLINE run load_run(global const uint *from, long at, long bytes) {
 INLINE reals load_input(Sink sink, long at) {
 #ifdef SOURCE
     global const SOURCE *from = (global const SOURCE *)sink.in + at;
-    if (is_inside(at, sink.bytes)) return CONCAT(convert_float, RUN)(*(global const CONCAT(SOURCE, RUN) *)from); // noise has no offset
+    if (is_inside(at, sink.bytes))
+        return CONCAT(convert_float, RUN)(at % RUN ? CONCAT(vload, RUN)(0, from) : *(global const CONCAT(SOURCE, RUN) *)from);
     union { reals whole; float each[RUN]; } edge = {0};
-    for (long i = 0; i < sink.bytes / 4 - at; i++) edge.each[i] = from[i];
+    for (long i = max(-at, 0L); i < min(sink.bytes / 4 - at, (long)RUN); i++) edge.each[i] = from[i];
     return edge.whole;
 #else
     return AS_REALS(load_run(sink.in, at, sink.bytes));

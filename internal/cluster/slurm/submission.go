@@ -35,6 +35,7 @@ type submission struct {
 	Force    bool           `json:"force,omitempty"`
 	FailFast bool           `json:"fail_fast,omitempty"`
 	Spread   bool           `json:"spread,omitempty"`
+	Memory   int            `json:"memory,omitempty"`
 	// Tasks has the case ids of each task.
 	Tasks [][]string `json:"tasks"`
 }
@@ -95,6 +96,6 @@ func PrepareTask(dir string, first int) (*run.Job, error) {
 		return nil, fmt.Errorf("SLURM_ARRAY_TASK_ID names no task of %s; `exp run --slurm` starts tasks", dir)
 	}
 	return run.PreparePart(&s.Manifest, s.Tasks[first+index], run.Options{
-		Folder: store.Folder(filepath.Dir(filepath.Dir(dir))), Devices: s.Devices, Force: s.Force, FailFast: s.FailFast, Spread: s.Spread,
+		Folder: store.Folder(filepath.Dir(filepath.Dir(dir))), Devices: s.Devices, Force: s.Force, FailFast: s.FailFast, Spread: s.Spread, Memory: s.Memory,
 	})
 }

@@ -101,7 +101,7 @@ func (s *submitter) freeze(job *run.Job, tasks [][]string) (err error) {
 			break
 		}
 	}
-	frozen := submission{store.Format, *job.Manifest, job.Devices, job.Force, job.FailFast, job.Spread, tasks}
+	frozen := submission{store.Format, *job.Manifest, job.Devices, job.Force, job.FailFast, job.Spread, job.Memory, tasks}
 	frozen.Manifest.Planned = nil
 	return cmp.Or(err, store.WriteJSON(filepath.Join(s.jobs.Dir, submissionFile), frozen),
 		os.WriteFile(filepath.Join(s.jobs.Dir, scriptFile), []byte(script), 0o666))

@@ -33,11 +33,14 @@ const (
 // The shape of a chunk fixes the order of the additions.
 const chunkColumns, chunkRows = 256, 128
 
+// ChunkLen is the elements of a chunk. An array that is cut at multiples of it gives the sums of the whole.
+const ChunkLen = chunkColumns * chunkRows
+
 // scales multiply d and want before they are squared.
 type scales struct{ difference, want float64 }
 
 // Compare takes the elements of all the pairs together, in one pass for all that it gives.
-func Compare(q *clrt.Queue, pairs []Pair) (Difference, error) {
+func Compare(q *clrt.Queue, pairs Pairs) (Difference, error) {
 	s := scales{1, 1}
 	total, count, err := s.sum(q, pairs)
 	if safe := safeScales(total); err == nil && safe != s {
@@ -87,19 +90,17 @@ func larger(a, b float64) float64 {
 	return a
 }
 
-func (s scales) sum(q *clrt.Queue, pairs []Pair) (total [fields]float64, count int, err error) {
+func (s scales) sum(q *clrt.Queue, pairs Pairs) (total [fields]float64, count int, err error) {
 	total = noChunks()
-	for _, pair := range pairs {
+	err = pairs(func(pair Pair) error {
 		if count += pair.Got.Len(); pair.Got.Len() == 0 {
-			continue
+			return nil
 		}
 		chunks, err := pair.measure(q, s.onDevice, s.onHost)
-		if err != nil {
-			return total, 0, err
-		}
 		total = addChunks(total, chunks)
-	}
-	return total, count, nil
+		return err
+	})
+	return total, count, err
 }
 
 func addChunks(total [fields]float64, chunks []float64) [fields]float64 {

@@ -16,6 +16,9 @@ import (
 // Pair is a result and what it should have been, of one shape.
 type Pair struct{ Got, Want *execute.Value }
 
+// Pairs visits several pairs in turn, and stops at an error. It may be called again.
+type Pairs func(visit func(Pair) error) error
+
 // deviceWork enqueues a kernel, and gives the array of partial results that it writes.
 type deviceWork func(scope *clrt.Scope, got, want *clrt.Array) (*clrt.Array, error)
 

@@ -18,11 +18,12 @@ func scores(t testing.TB, q *clrt.Queue, got, want *array.Array, axes []int, dat
 	pair := Pair{values[0], values[1]}
 	defer pair.Got.Release()
 	defer pair.Want.Release()
-	d, err := Compare(q, []Pair{pair})
+	only := func(visit func(Pair) error) error { return visit(pair) }
+	d, err := Compare(q, only)
 	all := []float64{d.RMS, d.Largest, d.Relative, d.Lowest, d.Highest}
 	if err == nil && axes != nil {
 		var ssim float64
-		ssim, err = SSIM(q, pair, axes, dataRange, d)
+		ssim, err = SSIM(q, only, got.Shape, axes, dataRange, d)
 		all = append(all, ssim)
 		if fusedDifference, fusedSSIM, ok := CompareWithSSIM(q, pair, axes, dataRange); ok && (fusedDifference != d || fusedSSIM != ssim) {
 			t.Errorf("one kernel gives %v and %v, but two give %v and %v", fusedDifference, fusedSSIM, d, ssim)

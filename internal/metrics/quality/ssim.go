@@ -89,21 +89,41 @@ func CompareWithSSIM(q *clrt.Queue, pair Pair, axes []int, dataRange float64) (d
 }
 
 // SSIM is the mean structural similarity (Wang et al., 2004) of real arrays, over uniform windows that
-// span the given axes, in ascending order. The Difference is that of the pair.
-func SSIM(q *clrt.Queue, pair Pair, axes []int, dataRange float64, d Difference) (float64, error) {
+// span the given axes, in ascending order. The Difference is that of the whole arrays, which the tiles
+// cover as Overlap says.
+func SSIM(q *clrt.Queue, tiles Pairs, shape, axes []int, dataRange float64, d Difference) (float64, error) {
 	magnitude := d.magnitude()
 	if math.IsNaN(magnitude+dataRange) || math.IsInf(magnitude+dataRange, 0) || dataRange <= 0 {
 		return math.NaN(), nil
 	}
-	w, c := windows{pair.Got.Shape, axes}, constantsFor(dataRange)
-	onDevice, onHost := w.directOnDevice(c), w.directOnHost(c)
-	if plain := c.scale == 1 && magnitude <= maxRanges*dataRange; plain && w.spanLastAxes() {
-		if onHost = w.separableOnHost(c); w.isSeparable() {
-			onDevice = w.separableOnDevice(c, 0)
+	whole, c := windows{shape, axes}, constantsFor(dataRange)
+	var sums []float64
+	err := tiles(func(tile Pair) error {
+		w := windows{tile.Got.Shape, axes}
+		onDevice, onHost := w.directOnDevice(c), w.directOnHost(c)
+		if plain := c.scale == 1 && magnitude <= maxRanges*dataRange; plain && w.spanLastAxes() {
+			if onHost = w.separableOnHost(c); whole.isSeparable() {
+				onDevice = w.separableOnDevice(c, 0)
+			}
 		}
+		more, err := tile.measure(q, onDevice, onHost)
+		sums = append(sums, more...)
+		return err
+	})
+	return exactSum(sums) / float64(product(whole.starts())), err
+}
+
+// Overlap gives the samples that neighbouring tiles share along each axis, so that each window is in one tile. It is -1
+// where tiles must be whole.
+func Overlap(shape, axes []int) []int {
+	overlap := make([]int, len(shape))
+	for _, axis := range axes {
+		overlap[axis] = Side - 1
 	}
-	sums, err := pair.measure(q, onDevice, onHost)
-	return exactSum(sums) / float64(product(w.starts())), err
+	if (windows{shape, axes}).isSeparable() { // a narrow tile would not be
+		overlap[len(shape)-1] = -1
+	}
+	return overlap
 }
 
 // exactSum does not depend on how a schedule has grouped the terms.

@@ -9,11 +9,12 @@ import (
 
 // describe adds up the cost of the steps over the rounds in which they run.
 func (p *Pipeline) describe(call algorithms.Call) (d algorithms.Description, err error) {
-	prog, err := p.resolve(call)
+	prog, err := p.resolveSlab(call)
 	if err != nil {
 		return d, err
 	}
 	last := prog.last()
+	d.Scratch = prog.scratch()
 	if d.Outputs = last.signature.Arrays; last.signature.Attributes != nil {
 		d.Attributes = last.signature.Attributes
 	}

@@ -44,7 +44,7 @@ type conversion struct {
 }
 
 func (p *Pipeline) prepare(scope *clrt.Scope, call algorithms.Call) (algorithms.Runner, error) {
-	prog, err := p.resolve(call)
+	prog, err := p.resolveSlab(call)
 	if err != nil {
 		return nil, err
 	}
@@ -166,7 +166,7 @@ func (r *runner) runStep(c *stepCall, key uint64, final bool) ([]*clrt.Array, er
 		}
 		r.checked[c.Step] = true
 	}
-	operands.Key, operands.Outputs = key, make([]*clrt.Array, len(c.operands.Outputs))
+	operands.Key, operands.Origin, operands.Outputs = key, r.given.Origin, make([]*clrt.Array, len(c.operands.Outputs))
 	for i, v := range c.operands.Outputs {
 		if at := slices.Index(r.last().outputs, v); final && at >= 0 {
 			r.values[v] = r.outputs[at]
@@ -181,7 +181,7 @@ func (r *runner) runStep(c *stepCall, key uint64, final bool) ([]*clrt.Array, er
 }
 
 func sameData(a, b declare.Device) bool {
-	return a.Key == b.Key && slices.Equal(a.Input, b.Input) && maps.EqualFunc(a.Params, b.Params, slices.Equal)
+	return a.Key == b.Key && a.Origin == b.Origin && slices.Equal(a.Input, b.Input) && maps.EqualFunc(a.Params, b.Params, slices.Equal)
 }
 
 // extent waits for the device, but only in the first run on some data, which is never timed.

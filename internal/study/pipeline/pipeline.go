@@ -96,7 +96,8 @@ func (p *Pipeline) Algorithm() (*algorithms.Algorithm, error) {
 		return nil, err
 	}
 	a := &algorithms.Algorithm{Name: p.Name, Input: p.declaredInput(), Params: p.Params, Describe: p.describe, Reference: p.reference}
-	device := algorithms.Variant{Name: "device", Prepare: p.prepare}
+	device := algorithms.Variant{Name: "device", Prepare: p.prepare, Reach: func(call algorithms.Call) []algorithms.Reach { return p.reach(call, false) }}
+	a.ReferenceReach = func(call algorithms.Call) []algorithms.Reach { return p.reach(call, true) }
 	for _, step := range p.Steps {
 		a.Seeded = a.Seeded || step.Algorithm.Seeded
 		a.ReferenceRevision += step.Algorithm.ReferenceRevision

@@ -27,7 +27,8 @@ type variable struct {
 	algorithms.Slot
 	// inline has the values of an array that is known while preparing.
 	inline *array.Array
-	zeros  bool
+	// followsInput says that the shape of the zeros is worked out from that of an array.
+	zeros, followsInput bool
 	// varies says that it has another value in each round.
 	varies bool
 }

@@ -8,7 +8,7 @@ import (
 
 // reference runs the reference of every step.
 func (p *Pipeline) reference(call algorithms.Call, operands algorithms.Operands[*array.Array]) ([]*array.Array, error) {
-	prog, err := p.resolve(call)
+	prog, err := p.resolveSlab(call)
 	if err != nil {
 		return nil, err
 	}

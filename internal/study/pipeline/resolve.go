@@ -268,7 +268,8 @@ func (r *resolver) operand(value any, whole bool) (found result, err error) {
 		if len(r.input) > 0 && slices.Equal(layout.Shape, r.call.Layout().Shape) {
 			slot = r.call.Slot().Like("out", layout)
 		}
-		found.variables = r.addConstant(variable{Slot: slot, zeros: true})
+		follows := slices.ContainsFunc(value.Shape, func(f userkernel.Formula) bool { return slices.ContainsFunc(f.Names(), r.isSize(r.call)) })
+		found.variables = r.addConstant(variable{Slot: slot, zeros: true, followsInput: follows})
 	}
 	return found, err
 }

@@ -1,9 +1,11 @@
 package run
 
 import (
+	"errors"
 	"os"
 	"slices"
 
+	"github.com/clexp/clexp/internal/machine"
 	"github.com/clexp/clexp/internal/report"
 	"github.com/clexp/clexp/internal/store"
 	"github.com/clexp/clexp/internal/study/plan"
@@ -39,7 +41,12 @@ func (j *Job) saveGalleryCopies() error {
 			inputs = append(inputs, j.stamper.files[file])
 		}
 		// The cases of an item that cannot be read have failed with the reason, and the gallery does without it.
-		if a, err := store.ReadInputs(n.Source.Paths, inputs, n.Load); err == nil {
+		if budget := j.budget(store.Environment{}); !budget.IsSmall(n.Bytes()) && n.Source.HasParts() {
+			err := budget.Save(n.Parts()[0], path, store.WatchInputs(n.Source.Paths, inputs), machine.Failure)
+			if _, isOfDisk := errors.AsType[*machine.Error](err); isOfDisk {
+				return err
+			}
+		} else if a, err := store.ReadInputs(n.Source.Paths, inputs, n.Load); err == nil {
 			if err := store.WriteFile(path, a.WriteNPY); err != nil {
 				return err
 			}

@@ -5,8 +5,8 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/clexp/clexp/internal/slab"
 	"github.com/clexp/clexp/internal/store"
-	"github.com/clexp/clexp/internal/study/plan"
 )
 
 // Forecast is what a job would do. Its sizes leave out lists of keypoints and the like, whose
@@ -16,7 +16,8 @@ type Forecast struct {
 	ToRun int            `json:"to_run"`
 	// Swept lists the columns that take more than one value.
 	Swept []string `json:"swept"`
-	// DiskBytes is all the saved arrays, and MemoryBytes the largest case's inputs and outputs.
+	// DiskBytes is all the saved arrays, and MemoryBytes the largest case's inputs and outputs,
+	// or all that it takes in slabs.
 	DiskBytes   int `json:"disk_bytes"`
 	MemoryBytes int `json:"memory_bytes"`
 }
@@ -25,6 +26,9 @@ type Forecast struct {
 type ForecastCase struct {
 	store.Case
 	Why string `json:"why,omitempty"`
+	// A case that does not fit in memory whole has Slabs, or else Unsupported says what it lacks.
+	Slabs       *slab.Summary `json:"slabs,omitempty"`
+	Unsupported string        `json:"unsupported,omitempty"`
 }
 
 // Forecast lists the selected cases, device by device.
@@ -34,12 +38,15 @@ func (j *Job) Forecast() Forecast {
 		selected, why := map[string]bool{}, map[string]string{}
 		for _, n := range target.Selected {
 			selected[n.ID] = true
-			memory := knownBytes(n)
+			memory := n.Bytes()
 			if n.Step.Save {
 				forecast.DiskBytes += memory
 			}
 			for _, parent := range n.Parents() {
-				memory += knownBytes(parent)
+				memory += parent.Bytes()
+			}
+			if slabs := target.fits[n.ID].slabs; slabs != nil {
+				memory = slabs.Memory
 			}
 			forecast.MemoryBytes = max(forecast.MemoryBytes, memory)
 		}
@@ -48,19 +55,12 @@ func (j *Job) Forecast() Forecast {
 		}
 		for _, c := range j.Manifest.Planned {
 			if c.Device == target.Device.Name && selected[c.ID] {
-				forecast.Cases = append(forecast.Cases, ForecastCase{c, why[c.ID]})
+				forecast.Cases = append(forecast.Cases, ForecastCase{c, why[c.ID], target.fits[c.ID].slabs, target.fits[c.ID].unsupported})
 			}
 		}
 	}
 	forecast.Swept = sweptColumns(j.Manifest.Planned)
 	return forecast
-}
-
-func knownBytes(n *plan.Node) (bytes int) {
-	for _, slot := range n.Signature.Arrays {
-		bytes += max(slot.Bytes(), 0)
-	}
-	return bytes
 }
 
 func sweptColumns(cases []store.Case) []string {

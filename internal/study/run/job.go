@@ -35,6 +35,8 @@ type Options struct {
 	// Force recomputes finished cases, and Untimed leaves out timing.
 	Force, Untimed bool
 	Saving         worker.Saving
+	// Memory is the most bytes that a case's arrays may take, or 0 for all that there is. It changes no result.
+	Memory int
 	// FailFast stops at the first failed case.
 	FailFast bool
 	// Shard narrows the selected cases to a part, and Spread shares them among identical devices.
@@ -79,6 +81,8 @@ type Target struct {
 	// inputs and needed are as in worker.Order.
 	inputs map[string][]store.Input
 	needed map[string]store.Stamps
+	// fits has the cases that do not fit in memory whole, by id.
+	fits map[string]fit
 }
 
 // Prepare checks everything that can be known without running.
@@ -126,6 +130,7 @@ func Prepare(s *spec.Spec, options Options) (*Job, error) {
 		if err := j.findTasks(target, planned); err != nil {
 			return nil, err
 		}
+		j.Warnings = append(j.Warnings, j.describeFits(target)...)
 		j.Manifest.Planned = append(j.Manifest.Planned, planned...)
 	}
 	j.Manifest.SortPlanned()
@@ -188,6 +193,8 @@ type Progress interface {
 	Finished(task worker.Task, status store.Status, reason string)
 	// Built counts the programs that are compiled ahead of a device's cases, from 0.
 	Built(done, total int)
+	// Advanced counts the slabs of a case that does not fit in memory.
+	Advanced(worker.Slabs)
 	// Printed passes on a line that a kernel printed.
 	Printed(line string)
 }
@@ -199,6 +206,9 @@ var errFailFast = errors.New("stopped at the first failure")
 // then stays in the folder, and in the results if they could be written.
 func (j *Job) Execute(ctx context.Context, progress Progress) (*store.Results, error) {
 	start := time.Now()
+	if err := j.checkDisk(); err != nil {
+		return nil, err
+	}
 	leave, err := j.Enter()
 	if err != nil {
 		return nil, err
@@ -243,6 +253,7 @@ func (j *Job) RunTasks(ctx context.Context, progress Progress) error {
 		workers.Go(func() { failures[i] = s.run(running) })
 	}
 	workers.Wait()
+	j.removeStreams()
 	if j.Elapsed.Cases = time.Since(start); len(supervisors) > 0 {
 		j.Elapsed.Spent = slices.MaxFunc(supervisors, func(a, b *supervisor) int { return a.ended.Compare(b.ended) }).spent
 	}

@@ -38,7 +38,7 @@ func (t *Target) unbuiltPrograms() []string {
 	winners, seen, calls := schedule.NewCache(t.Device.OpenCL), map[string]bool{}, map[string]int{}
 	return clrt.UnbuiltSources(*t.Device.OpenCL, cache, func(q *clrt.Queue) {
 		for _, n := range t.Selected {
-			if !due[n.ID] || calls[n.Name] == callsPerStep {
+			if !due[n.ID] || t.fits[n.ID] != (fit{}) || calls[n.Name] == callsPerStep {
 				continue
 			}
 			identity := fmt.Sprint(n.Name, n.Variant, n.Params)

@@ -49,7 +49,7 @@ func (s *supervisor) isUnfinished(id string) bool {
 func (s *supervisor) order() worker.Order {
 	order := worker.Order{
 		Folder: s.job.Folder, Device: s.target.Device.Name, Unit: s.unit, RunLock: s.runLock,
-		Untimed: s.job.Untimed, Force: s.job.Force, Saving: s.job.Saving, ItemCopies: map[string]string{},
+		Untimed: s.job.Untimed, Force: s.job.Force, Saving: s.job.Saving, Memory: s.job.Memory, ItemCopies: map[string]string{},
 		Inputs: s.target.inputs, Needed: s.target.needed,
 	}
 	for _, item := range s.job.Manifest.Items {
@@ -100,6 +100,8 @@ func (s *supervisor) runWorker(ctx context.Context) error {
 				return s.fail(running, "the worker crashed: "+p.crashReason())
 			case event.Fatal != "":
 				return errors.New(event.Fatal)
+			case event.Slabs != nil:
+				s.progress.Advanced(*event.Slabs)
 			case event.Waiting != nil && *event.Waiting:
 				paused, deadline, waitNotice = time.Now(), nil, time.After(longWait)
 			case event.Waiting != nil:

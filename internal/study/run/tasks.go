@@ -29,6 +29,7 @@ func (j *Job) findTasks(target *Target, planned []store.Case) (err error) {
 	}
 	order := j.Shard.narrow(plan.InOrder(selected), cases)
 	target.Selected = order
+	j.findFits(target)
 	target.inputs, target.needed = j.stamper.needs(order, cases)
 
 	winners := schedule.NewCache(target.Device.OpenCL)

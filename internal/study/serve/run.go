@@ -129,4 +129,10 @@ func (p *progress) Finished(worker.Task, store.Status, string) {
 	p.tell("cases", p.done, p.total)
 }
 
+func (p *progress) Advanced(slabs worker.Slabs) {
+	p.Lock()
+	defer p.Unlock()
+	p.tell("slabs", slabs.Done, slabs.Total)
+}
+
 func (p *progress) Printed(line string) { p.server.send(object{"printed": line}) }

@@ -22,11 +22,11 @@ var identifier = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]{0,39}$`)
 const identifierRule = "use letters, digits and _, at most 40, and begin with a letter"
 
 func (s *Spec) readKernel(t table, name string) ownAlgorithm {
-	t.allow("notes", "path", "source", "entry", "params", "defines", "args", "global", "local")
+	t.allow("notes", "path", "source", "entry", "params", "defines", "args", "global", "local", "halo")
 	t.text("notes")
 	k := &userkernel.Kernel{
 		Name: name, Entry: cmp.Or(t.text("entry"), name), Params: readKernelParams(t.table("params")),
-		Defines: map[string]userkernel.Formula{}, Global: t.formulas("global"), Local: t.formulas("local"),
+		Defines: map[string]userkernel.Formula{}, Global: t.formulas("global"), Local: t.formulas("local"), Halo: t.formulas("halo"),
 	}
 	if k.Global == nil {
 		t.failf("global", "missing; give the number of work-items, as in [\"width\", \"height\"]")

@@ -21,6 +21,8 @@ type Kernel struct {
 	Defines       map[string]Formula
 	Args          []Arg
 	Global, Local []Formula
+	// Halo is how far from its own index an output reads along each of the last axes; one serves for all. Nil is everywhere.
+	Halo []Formula
 
 	// inexact is unportable, worked out once. typedefs has what the compiler said of each type's name.
 	inexact  func() string
@@ -76,7 +78,7 @@ func (k *Kernel) Algorithm() *algorithms.Algorithm {
 		Input:    algorithms.Input{None: true},
 		Params:   slices.Clone(k.Params),
 		Describe: k.describe,
-		Variants: []algorithms.Variant{{Name: "device", Revision: 1, Prepare: k.prepare, SingleUse: true}},
+		Variants: []algorithms.Variant{{Name: "device", Revision: 1, Prepare: k.prepare, SingleUse: true, Reach: k.reach}},
 	}
 	for _, arg := range k.Args {
 		switch {
@@ -121,7 +123,7 @@ func (k *Kernel) describe(call algorithms.Call) (description algorithms.Descript
 		description.Warnings = append(description.Warnings, fmt.Sprintf("kernel %s is marked as not bit-reproducible: %s", k.Name, k.inexact()))
 	}
 	description.Outputs = k.outputs(call, l)
-	return description, nil
+	return description, k.checkHalo(call, description.Outputs)
 }
 
 // checkKeys refuses a scalar that some keys would overflow, by trying keys from 0 to the greatest.

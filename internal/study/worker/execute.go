@@ -22,6 +22,9 @@ type execution struct {
 // execute computes a case with a variant, and leaves the outputs where it ran.
 func (w *worker) execute(n *plan.Node, variant string, timed bool) (*execution, error) {
 	defer w.charge(&w.spent.Kernels)()
+	if x, err := w.collect(n, variant, timed); x != nil || err != nil {
+		return x, err
+	}
 	start, builtBefore := time.Now(), w.buildTime()
 	job, err := n.Job(w)
 	if err != nil {

@@ -57,7 +57,7 @@ func (w *worker) suitsBatch(n *plan.Node) bool {
 
 // planHashes counts the cases that suit a batch. None does if any case might need the batch's memory.
 func (w *worker) planHashes(nodes []*plan.Node) {
-	if w.queue == nil || !w.queue.Device().GPU || machine.Sanitizing() {
+	if w.queue == nil || !w.queue.Device().GPU || w.Memory > 0 || machine.Sanitizing() {
 		return
 	}
 	for _, n := range nodes {

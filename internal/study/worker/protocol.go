@@ -11,6 +11,7 @@ import (
 	"io"
 
 	"github.com/clexp/clexp/internal/store"
+	"github.com/clexp/clexp/internal/study/plan"
 )
 
 // Command is the hidden exp command that starts a worker.
@@ -26,6 +27,8 @@ type Order struct {
 	// Untimed leaves out timing altogether, and Force measures the folder's copy rate again.
 	Untimed, Force bool
 	Saving         Saving
+	// Memory is the most bytes that a case's arrays may take, or 0 for all that there is.
+	Memory int
 	// ItemCopies says where to keep a copy of an item, by its id.
 	ItemCopies map[string]string
 	// Inputs has the files of each array that the tasks stem from, and Needed the stamps of each such case, by id.
@@ -70,6 +73,11 @@ const (
 	SaveNothing
 )
 
+// Saves reports whether a case's arrays are written.
+func (s Saving) Saves(n *plan.Node, isReproducible bool) bool {
+	return s != SaveNothing && n.Step.Save || s == SaveInexact && (n.Step.Check != nil || !isReproducible)
+}
+
 // Task is what one case lacks. Whatever else is asked, it gets the metrics that it lacks.
 type Task struct {
 	Case store.Case
@@ -81,7 +89,7 @@ type Task struct {
 	Why string
 }
 
-// Event is a worker's news. Exactly one of Started, Finished, Waiting and Fatal is set.
+// Event is a worker's news. Exactly one of Started, Finished, Slabs, Waiting and Fatal is set.
 type Event struct {
 	// Started and Finished are case ids. A case may finish after the next has started.
 	Started  string       `json:",omitempty"`
@@ -90,10 +98,18 @@ type Event struct {
 	Reason   string       `json:",omitempty"`
 	// Spent comes with Finished.
 	Spent Spent `json:",omitzero"`
+	// Slabs tells how far the running case has come.
+	Slabs *Slabs `json:",omitempty"`
 	// Waiting says that a wait for another process's timing begins or ends.
 	Waiting *bool `json:",omitempty"`
 	// Fatal is why the worker cannot go on.
 	Fatal string `json:",omitempty"`
+}
+
+// Slabs counts those of one pass over a step's arrays. A case may take several passes.
+type Slabs struct {
+	Step        string
+	Done, Total int
 }
 
 // eventMark tells events from what a kernel prints, which shares standard output.

@@ -176,6 +176,9 @@ func (w *worker) dropResults(done int, upcoming []*plan.Node) {
 	if w.queue != nil {
 		budget = min(budget, w.queue.Device().Memory/8)
 	}
+	if w.Memory > 0 {
+		budget = min(budget, w.Memory/8)
+	}
 	waiting, freedLarge := 0, false
 	for n, r := range w.held {
 		if w.lastUse[n] > done && slices.Contains(upcoming[0].Needs(), n) {

@@ -1,7 +1,6 @@
 package worker
 
 import (
-	"path"
 	"sync"
 
 	"github.com/clexp/clexp/internal/execute"
@@ -52,7 +51,7 @@ func (w *worker) stage(record *store.Record, outputs []download, save bool, spen
 		output := record.Outputs[slots[i].Name]
 		recorded := output.SHA256
 		if save {
-			output.Path = path.Join(record.Dir(), store.Slug(slots[i].Name)+".npy")
+			output.Path = outputPath(record, slots[i].Name)
 			go download.checksum()
 			if err := files.Add(w.Folder.Path(output.Path), a.WriteNPY); err != nil {
 				return nil, err

@@ -12,8 +12,8 @@ import (
 	"github.com/clexp/clexp/internal/study/plan"
 )
 
-// score computes the metrics that the record lacks.
-func (w *worker) score(n *plan.Node, record *store.Record) error {
+// score computes the metrics that the record lacks. Slabs is nil for a result that can be loaded.
+func (w *worker) score(n *plan.Node, record *store.Record, slabs metrics.Slabs) error {
 	if len(record.Metrics) == len(n.Step.Metrics) {
 		return nil
 	}
@@ -22,7 +22,7 @@ func (w *worker) score(n *plan.Node, record *store.Record) error {
 	if err != nil {
 		return err
 	}
-	if n.Step.Against == algorithms.ReferenceVariant && n.Variant != algorithms.ReferenceVariant && n.Step.NeedsAgainst() {
+	if subject.Slabs = slabs; slabs == nil && n.Step.Against == algorithms.ReferenceVariant && n.Variant != algorithms.ReferenceVariant && n.Step.NeedsAgainst() {
 		truth, err := w.reference(n)
 		if err != nil {
 			return fmt.Errorf("the reference variant: %w", err)

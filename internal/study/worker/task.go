@@ -56,7 +56,7 @@ func (w *worker) runTask(n *plan.Node, task Task) error {
 		_, record.BadInput = errors.AsType[*algorithms.InputError](err)
 		record.Imports = userpython.ImportsAt(err)
 	}
-	save := w.Saving != SaveNothing && n.Step.Save || w.Saving == SaveInexact && (n.Step.Check != nil || !record.Reproducible)
+	save := w.Saving.Saves(n, record.Reproducible)
 	bytes, spent := 0, w.spent
 	if w.spent = (Spent{}); outputs != nil {
 		bytes = bytesOf(w.held[n].Signature)
@@ -125,6 +125,10 @@ func (w *worker) update(n *plan.Node, task Task, toHost bool) (record *store.Rec
 	if record.Reason, record.BadInput = "", false; task.Compute || task.Time {
 		record.Build = task.Case.Stamps.Build
 	}
+	if streamed, err := w.stream(n, task, record); streamed || err != nil {
+		record.Stamps.Metrics = maps.Clone(task.Case.Stamps.Metrics)
+		return record, nil, err
+	}
 	if task.Compute || task.Restore || task.Time {
 		x, err := w.execute(n, n.Variant, task.Time)
 		if err != nil {
@@ -144,7 +148,7 @@ func (w *worker) update(n *plan.Node, task Task, toHost bool) (record *store.Rec
 			record.Timing, record.Schedule, record.Stamps.Timing = new(x.timing), x.schedule, task.Case.Stamps.Timing
 		}
 	}
-	if err := w.score(n, record); err != nil {
+	if err := w.score(n, record, nil); err != nil {
 		return nil, outputs, err
 	}
 	record.Stamps.Metrics = maps.Clone(task.Case.Stamps.Metrics)

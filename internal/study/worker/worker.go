@@ -44,6 +44,8 @@ type worker struct {
 	tainted    bool
 	background *background
 	hashes     deviceHashes
+	// cutDepth counts the cases under way in slabs. One may need another to be computed again.
+	cutDepth int
 
 	// spent has the times since the last task ended. Since charged, time has counted towards account.
 	spent   Spent
