@@ -2,6 +2,7 @@ package threshold
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/clexp/clexp/algorithms/internal/planes"
 	"github.com/clexp/clexp/array"
@@ -37,6 +38,9 @@ func NewPlan(scope *clrt.Scope, in array.Layout, options Options) (*Plan, error)
 	p := &Plan{group: 1, batch: largeBatch, chain: launch.Chain{Queue: scope.Queue}}
 	if p.problem, err = newProblem(in, options); err != nil {
 		return nil, err
+	}
+	if p.problem.Size > math.MaxUint32 {
+		return nil, clrt.Unsupported("threshold takes images of up to %d values at once, not %v", uint32(math.MaxUint32), in)
 	}
 	if p.small = p.problem.Size <= smallSize; p.small {
 		p.batch = smallBatch
@@ -78,7 +82,10 @@ func (p *Plan) Output() array.Layout { return p.problem.In.As(array.Bool) }
 func (p *Plan) Levels() array.Layout { return p.problem.levels() }
 
 // Run enqueues the threshold of in. No two of the arrays may share memory.
-func (p *Plan) Run(in, mask, levels *clrt.Array) error {
+func (p *Plan) Run(in, mask, levels *clrt.Array) error { return p.run(nil, in, mask, levels) }
+
+// run takes the levels of a slab's planes from given, unless that is nil.
+func (p *Plan) run(given, in, mask, levels *clrt.Array) error {
 	err := cmp.Or(launch.Check(in, p.problem.In, mask, p.Output()), levels.Expect("levels", p.Levels()), launch.Disjoint(in, mask, levels))
 	if err != nil {
 		return err
@@ -89,11 +96,11 @@ func (p *Plan) Run(in, mask, levels *clrt.Array) error {
 		for first := int64(0); first < int64(p.problem.Count); first += int64(p.batch) {
 			count := min(p.batch, p.problem.Count-int(first))
 			byPlane, byPart := launch.Groups(count, p.group), launch.Groups(count*p.parts, p.group)
-			if p.small && p.problem.Value == nil {
+			if p.small && p.problem.Value == nil && given == nil {
 				chain.Launch("threshold_planes", byPlane, in, mask, levels, first, size, int(p.problem.Method))
 				continue
 			}
-			if p.found != nil {
+			if p.found != nil && given == nil {
 				if p.problem.In.DType.Size() > 1 {
 					chain.Launch("extents", byPart, in, p.extents, first, size, p.parts)
 				}
@@ -101,7 +108,7 @@ func (p *Plan) Run(in, mask, levels *clrt.Array) error {
 				chain.Launch("histogram", byPart, in, p.scales, p.counts, first, size, p.parts)
 				chain.Launch("find_level", byPlane, p.counts, p.scales, p.found, int(p.problem.Method))
 			}
-			chain.Launch("mark", byPart, in, p.found, value, mask, levels, first, size, p.parts)
+			chain.Launch("mark", byPart, in, cmp.Or(given, p.found), value, mask, levels, first, size, p.parts)
 		}
 		return chain.Err
 	})

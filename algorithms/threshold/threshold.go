@@ -3,9 +3,6 @@
 package threshold
 
 import (
-	"fmt"
-	"math"
-
 	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/algorithms/internal/planes"
 	"github.com/clexp/clexp/array"
@@ -50,6 +47,7 @@ func Algorithms() []*algorithms.Algorithm {
 			{Name: "level", Help: "the level of each channel and frame; shape [1] if there is only one image"},
 		},
 		Describe:  describe,
+		Reach:     reach,
 		Variants:  []declare.Variant[Options]{{Name: "device", Help: "a histogram of exact counts", Prepare: prepare}},
 		Reference: reference,
 	}.Build()}
@@ -67,9 +65,6 @@ func newProblem(in array.Layout, options Options) (p problem, err error) {
 	}
 	if p.Value != nil && p.Method != Otsu {
 		return p, algorithms.ParamErrorf("value", "it stands in for method; remove one of the two")
-	}
-	if p.Size > math.MaxUint32 {
-		return p, fmt.Errorf("threshold takes images of up to %d values, not %v", uint32(math.MaxUint32), in)
 	}
 	return p, nil
 }
@@ -121,5 +116,5 @@ func describe(call algorithms.Call, options Options) (algorithms.Description, er
 func prepare(scope *clrt.Scope, call algorithms.Call, options Options) (declare.Run, error) {
 	p, _ := problemOf(call, options) // describe has accepted the call
 	plan, err := NewPlan(scope, call.Layout(), p.Options)
-	return func(d declare.Device) error { return plan.Run(d.Input[0], d.Outputs[0], d.Outputs[1]) }, err
+	return func(d declare.Device) error { return plan.run(d.Found, d.Input[0], d.Outputs[0], d.Outputs[1]) }, err
 }

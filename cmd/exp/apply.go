@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -32,6 +33,7 @@ func applyCommand() *cobra.Command {
 	flags.StringVar(&request.Device, "device", "auto", "auto, gpu, cpu, host, or part of a device's `name`")
 	flags.Uint64Var(&request.Key, "seed", 0, "the key of a random algorithm")
 	flags.DurationVar(&request.Timeout, "timeout", time.Hour, "give up after this `time`, such as 90s or 2h")
+	memoryFlag(command, &request.Memory)
 	cobra.CheckErr(command.MarkFlagRequired("out"))
 	asJSON := jsonFlag(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
@@ -39,8 +41,11 @@ func applyCommand() *cobra.Command {
 		if request.Timeout <= 0 {
 			return fmt.Errorf("--timeout %v: give a time above 0", request.Timeout)
 		}
-		stop := showElapsed(command.ErrOrStderr(), request)
-		result, err := apply.Run(command.Context(), request, func(warning string) { warn(command, warning) })
+		var slabs atomic.Value
+		slabs.Store("")
+		stop := showElapsed(command.ErrOrStderr(), request, &slabs)
+		result, err := apply.Run(command.Context(), request, func(warning string) { warn(command, warning) },
+			func(done, total int) { slabs.Store(fmt.Sprintf(", at slab %d of %d", done, total)) })
 		if stop(); err != nil {
 			return err
 		}
@@ -57,7 +62,7 @@ func applyCommand() *cobra.Command {
 }
 
 // showElapsed says that a slow request is still at work, at ever longer intervals.
-func showElapsed(out io.Writer, request apply.Request) (stop func()) {
+func showElapsed(out io.Writer, request apply.Request, slabs *atomic.Value) (stop func()) {
 	ctx, stop := context.WithCancel(context.Background())
 	go func() {
 		for start, pause := time.Now(), logInterval/2; ; pause = min(2*pause, time.Minute) {
@@ -65,7 +70,7 @@ func showElapsed(out io.Writer, request apply.Request) (stop func()) {
 			case <-ctx.Done():
 				return
 			case <-time.After(pause):
-				fmt.Fprintf(out, "%s is still running after %v; the timeout is %v\n", request.Algorithm, time.Since(start).Round(time.Second), request.Timeout)
+				fmt.Fprintf(out, "%s is still running after %v%s; the timeout is %v\n", request.Algorithm, time.Since(start).Round(time.Second), slabs.Load(), request.Timeout)
 			}
 		}
 	}()

@@ -4,6 +4,7 @@ package export
 
 import (
 	"fmt"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -27,15 +28,23 @@ func Write(results *store.Results) (warnings []string, err error) {
 			warnings = append(warnings, fmt.Sprintf("%s is not as exp wrote it, so it was kept; remove it to have the new result", g.path(f.name)))
 			continue
 		}
-		a, err := results.Folder.LoadArray(f.output)
+		file, err := results.Folder.OpenArray(f.output)
 		if err != nil {
 			kept[f.name] = false
 			warnings = append(warnings, fmt.Sprintf("%s was not written: %v", g.path(f.name), err))
-		} else if err := g.write(f.name, stamp, a, f.output.Meaning); err != nil {
+			continue
+		}
+		err = g.write(f.name, stamp, algorithms.Slot{Layout: f.output.Layout, Meaning: f.output.Meaning}, InNPY(file, f.output.Layout))
+		if file.Close(); err != nil {
 			return warnings, err
 		}
 	}
 	return warnings, g.removeOthers("", kept)
+}
+
+// InNPY gives the elements of a .npy file that exp wrote.
+func InNPY(file io.ReaderAt, layout array.Layout) io.ReaderAt {
+	return io.NewSectionReader(file, int64(len(layout.NPYHeader())), int64(layout.Bytes()))
 }
 
 // IsTIFF reports whether a path is named as a TIFF file is.
@@ -65,11 +74,11 @@ func groupOf(path string) group { return group{filepath.Dir(path), filepath.Base
 
 // Save writes the outputs of one result to their Paths, and removes the other files of an earlier
 // result there. A TIFF cannot be empty, so an array with no elements has no file.
-func Save(paths []string, outputs []algorithms.Slot, arrays []*array.Array) error {
+func Save(paths []string, outputs []algorithms.Slot, elements []io.ReaderAt) error {
 	g, kept := groupOf(paths[0]), map[string]bool{}
-	for i, a := range arrays {
-		if name := filepath.Base(paths[i]); a.Len() > 0 {
-			if err := g.write(name, store.Digest(outputs[i]), a, outputs[i].Meaning); err != nil {
+	for i, slot := range outputs {
+		if name := filepath.Base(paths[i]); slot.Len() > 0 {
+			if err := g.write(name, store.Digest(slot), slot, elements[i]); err != nil {
 				return err
 			}
 			kept[name] = true

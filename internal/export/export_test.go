@@ -1,8 +1,10 @@
 package export
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -23,7 +25,7 @@ func check(t *testing.T, err error) {
 }
 
 func save(t *testing.T, path string, a *array.Array, axes []algorithms.Axis) {
-	check(t, Save([]string{path}, []algorithms.Slot{{Layout: a.Layout, Meaning: algorithms.Meaning{Axes: axes}}}, []*array.Array{a}))
+	check(t, Save([]string{path}, []algorithms.Slot{{Layout: a.Layout, Meaning: algorithms.Meaning{Axes: axes}}}, []io.ReaderAt{bytes.NewReader(a.Data)}))
 }
 
 func axesOf(letters, unit string) (axes []algorithms.Axis) {

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/clexp/clexp/algorithms"
-	"github.com/clexp/clexp/array"
 	"github.com/clexp/clexp/internal/store"
 )
 
@@ -35,10 +34,10 @@ func (g group) path(name string) string { return filepath.Join(g.dir, name) }
 
 func (g group) owner(name string) string { return store.Digest(g.name, name) }
 
-func (g group) write(name, stamp string, a *array.Array, meaning algorithms.Meaning) error {
+func (g group) write(name, stamp string, slot algorithms.Slot, elements io.ReaderAt) error {
 	return store.WriteFile(g.path(name), func(w io.Writer) error {
 		sum := crc32.NewIEEE()
-		if err := writeTIFF(io.MultiWriter(w, sum), a, meaning); err != nil {
+		if err := writeTIFF(io.MultiWriter(w, sum), slot, elements); err != nil {
 			return err
 		}
 		_, err := fmt.Fprintf(w, markFormat, g.owner(name), stamp, sum.Sum32())

@@ -17,16 +17,18 @@ import (
 
 // stack is an array as the pages of a TIFF.
 type stack struct {
-	*array.Array
-	algorithms.Meaning
+	// Slot has the type that is written.
+	algorithms.Slot
+	pixels
 	// order lists the array's axes as they are written. The last two are those of a page.
 	order []int
 	// isMask says that the values are 0 and 1.
 	isMask bool
 }
 
-func newStack(a *array.Array, meaning algorithms.Meaning) stack {
-	s := stack{Array: forFiji(a), Meaning: meaning, order: algorithms.LastAxes(a.Rank(), a.Rank()), isMask: a.DType == array.Bool}
+func newStack(slot algorithms.Slot, elements io.ReaderAt) (s stack, err error) {
+	s = stack{slot, pixels{slot.DType, elements}, algorithms.LastAxes(slot.Rank(), slot.Rank()), slot.DType == array.Bool}
+	s.DType, err = s.forFiji(slot.Len())
 	has := func(role algorithms.Role) bool {
 		return slices.ContainsFunc(s.order, func(i int) bool { return s.Axis(i).Role == role })
 	}
@@ -38,22 +40,7 @@ func newStack(a *array.Array, meaning algorithms.Meaning) stack {
 	if !slices.ContainsFunc(sorted, func(i int) bool { return s.Axis(i).Role == "" }) {
 		slices.SortStableFunc(sorted, func(i, j int) int { return place(i) - place(j) })
 	}
-	return s
-}
-
-// forFiji gives the same values in a type that Fiji opens, if there is one.
-func forFiji(a *array.Array) *array.Array {
-	switch a.DType {
-	case array.Bool:
-		return &array.Array{Layout: a.As(array.Uint8), Data: a.Data}
-	case array.Int8:
-		return a.Convert(array.Int16)
-	case array.Int64, array.Uint64:
-		if narrow := a.Convert(array.Int32); slices.Equal(narrow.Convert(a.DType).Data, a.Data) {
-			return narrow
-		}
-	}
-	return a
+	return s, err
 }
 
 // pageAxis gives the length and meaning of a page's rows (2) or columns (1).
@@ -150,13 +137,16 @@ func resolution(spacing float64) [2]uint32 {
 
 // writeTIFF writes an array as an uncompressed ImageJ hyperstack. As in ImageJ's own files, the
 // pixels of all pages lie end to end, and past 4 GiB only the first page has tags.
-func writeTIFF(w io.Writer, a *array.Array, meaning algorithms.Meaning) error {
+func writeTIFF(w io.Writer, slot algorithms.Slot, elements io.ReaderAt) error {
 	const header, short, long, text, rational = 8, 3, 4, 2, 5
 	type entry struct {
 		Tag, Type    uint16
 		Count, Value uint32
 	}
-	s := newStack(a, meaning)
+	s, err := newStack(slot, elements)
+	if err != nil {
+		return err
+	}
 	height, y := s.pageAxis(2)
 	width, x := s.pageAxis(1)
 	pages, pageBytes := s.Len()/height/width, height*width*s.DType.Size()
@@ -191,9 +181,9 @@ func writeTIFF(w io.Writer, a *array.Array, meaning algorithms.Meaning) error {
 		start = append(start, 0)
 	}
 	binary.LittleEndian.PutUint32(start[4:], uint32(len(start)))
-	pixels, each, padding := len(start)+len(directory(0, 0, 0)), len(directory(1, 0, 0)), len(s.Data)%2
+	pixels, each, padding := len(start)+len(directory(0, 0, 0)), len(directory(1, 0, 0)), s.Bytes()%2
 	link := func(page int) int {
-		if end := pixels + len(s.Data) + padding; page < pages && end+pages*each <= math.MaxUint32 {
+		if end := pixels + s.Bytes() + padding; page < pages && end+pages*each <= math.MaxUint32 {
 			return end + (page-1)*each
 		}
 		return 0
@@ -208,35 +198,6 @@ func writeTIFF(w io.Writer, a *array.Array, meaning algorithms.Meaning) error {
 	for page := 1; link(page) > 0; page++ {
 		rest = append(rest, directory(page, pixels, link(page+1))...)
 	}
-	_, err := w.Write(rest)
+	_, err = w.Write(rest)
 	return err
-}
-
-func (s stack) writePixels(w io.Writer) error {
-	if slices.IsSorted(s.order) {
-		_, err := w.Write(s.Data)
-		return err
-	}
-	size := s.DType.Size()
-	var row []byte
-	var write func(order []int, data []byte) error
-	write = func(order []int, data []byte) (err error) {
-		side, stride := s.Shape[order[0]], array.Layout{DType: s.DType, Shape: s.Shape[order[0]+1:]}.Bytes()
-		switch {
-		case len(order) > 1:
-			for i := 0; i < side && err == nil; i++ {
-				err = write(order[1:], data[i*stride:])
-			}
-		case stride == size:
-			_, err = w.Write(data[:side*size])
-		default:
-			row = row[:0]
-			for i := range side {
-				row = append(row, data[i*stride:][:size]...)
-			}
-			_, err = w.Write(row)
-		}
-		return err
-	}
-	return write(s.order, s.Data)
 }

@@ -20,18 +20,18 @@ import (
 type Budget struct {
 	need
 	device *clrt.Device // nil on the host
-	// limit is what the user has asked for, or 0.
-	limit int
+	// isChosen says that the user's limit is less than what the host and the device have.
+	isChosen bool
 }
 
 // NewBudget takes the user's limit, or 0 for what the host and the device have.
-func NewBudget(limit, hostBytes int, device *clrt.Device) Budget {
-	b := Budget{need{onHost: hostBytes, onDevice: hostBytes}, device, limit}
+func NewBudget(limit int, device *clrt.Device) Budget {
+	b := Budget{need: need{machine.Memory(), machine.Memory()}, device: device}
 	if device != nil {
 		b.onDevice = device.Memory
 	}
 	if limit > 0 {
-		b.onHost, b.onDevice = limit, min(b.onDevice, limit)
+		b.isChosen, b.need = limit < b.Bytes(), need{min(b.onHost, limit), min(b.onDevice, limit)}
 	}
 	return b
 }
@@ -143,8 +143,8 @@ func (b Budget) checkWhole(job execute.Job, againstBytes int) error {
 
 func (b Budget) allows() string {
 	switch {
-	case b.limit > 0 && b.limit == b.Bytes():
-		return "--memory allows " + machine.ByteSize(b.limit)
+	case b.isChosen:
+		return "--memory allows " + machine.ByteSize(b.Bytes())
 	case b.onDevice < b.onHost:
 		return b.device.Name + " has " + machine.ByteSize(b.onDevice)
 	}

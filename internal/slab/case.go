@@ -53,7 +53,7 @@ func (c *Case) held() (n need) {
 // free is what is left for the slabs. Without a limit, half of the memory stays with other programs and the system's cache of files.
 func (c *Case) free() Budget {
 	b := c.Budget.less(c.held())
-	if b.limit == 0 && b.Bytes() > 0 {
+	if !b.isChosen && b.Bytes() > 0 {
 		return b.share(2)
 	}
 	return b
@@ -129,7 +129,7 @@ func (c *Case) plan() (summary Summary, err error) {
 		err = keep(c.free().cutPair([2]*Source{got, c.Against[0]}, c.Overlap))
 	}
 	if short, ok := errors.AsType[*tooLittleError](err); ok {
-		if c.Budget.limit == 0 && c.free().Bytes() > 0 {
+		if !c.Budget.isChosen && c.free().Bytes() > 0 {
 			short.lacking *= 2
 		}
 		err = clrt.Unsupported("even in slabs it needs about %s", machine.ByteSize(c.Budget.Bytes()+short.lacking))

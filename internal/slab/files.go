@@ -1,6 +1,7 @@
 package slab
 
 import (
+	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/array"
 	"github.com/clexp/clexp/internal/store"
 )
@@ -15,7 +16,7 @@ type Files struct {
 }
 
 // Open begins a file for each output. One with an empty path is only hashed.
-func (f *Files) Open(outputs []*Source, paths []string) error {
+func (f *Files) Open(outputs []algorithms.Slot, paths []string) error {
 	for i, s := range outputs {
 		stream, err := f.AddStream(paths[i], s.Layout)
 		if err != nil {
@@ -56,7 +57,7 @@ func (b Budget) Save(s *Source, path string, check func() error, failed func(err
 	}
 	r := &Run{Case: Case{Budget: b, Result: []*Source{s}}, Sink: files}
 	defer r.Close()
-	if err := files.Open(r.Result, []string{path}); err != nil {
+	if err := files.Open([]algorithms.Slot{{Layout: s.Layout}}, []string{path}); err != nil {
 		return err
 	}
 	return r.Finish()

@@ -39,6 +39,17 @@ func FromItem(item datasets.Item, key uint64) *Source {
 	return &Source{Layout: item.Layout, read: func(b box.Box) (*array.Array, error) { return item.LoadPart(key, b.Start, b.Shape) }}
 }
 
+// FromArray copies parts out of an array that is someone else's, and so does not count towards the budget.
+func FromArray(a *array.Array) *Source {
+	return &Source{Layout: a.Layout, read: func(b box.Box) (*array.Array, error) {
+		part, err := array.New(array.Layout{DType: a.DType, Shape: b.Shape})
+		if err == nil {
+			box.CopyBytes(part.Data, b, a.Data, box.Whole(a.Shape), b, a.DType.Size())
+		}
+		return part, err
+	}}
+}
+
 // FromFile reads a .npy file that exp has written. It need not exist until a part is read.
 func FromFile(path string, layout array.Layout) *Source {
 	return &Source{Layout: layout, read: func(b box.Box) (*array.Array, error) {

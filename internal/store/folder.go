@@ -192,6 +192,19 @@ func (f Folder) LoadArray(output Output) (*array.Array, error) {
 	return a, err
 }
 
+// OpenArray is LoadArray for a caller that reads the file in parts.
+func (f Folder) OpenArray(output Output) (*os.File, error) {
+	if output.Path == "" {
+		return nil, errors.New("the array was not saved")
+	}
+	if sum, err := HashFile(f.Path(output.Path)); err != nil {
+		return nil, err
+	} else if sum != output.SHA256 {
+		return nil, fmt.Errorf("%s is not the array that was recorded; run the spec again", f.Path(output.Path))
+	}
+	return os.Open(f.Path(output.Path))
+}
+
 // Intact reports whether an output's file is there with the recorded hash.
 func (f Folder) Intact(output Output) bool {
 	if output.Path == "" {

@@ -57,6 +57,9 @@ func (s *Stream) Write(part *array.Array) (err error) {
 	return err
 }
 
+// TemporaryPath is where the file lies until its batch is committed.
+func (s *Stream) TemporaryPath() string { return s.file.Name() }
+
 // Sum is the Checksum of what has been written.
 func (s *Stream) Sum() (sum string, nonFinite int) {
 	return hex.EncodeToString(s.hash.Sum(nil)), s.nonFinite

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from . import _toml
 from ._connection import Message, call, result_of
 from ._errors import Error
-from ._memory import Arguments
+from ._memory import Arguments, size_text
 
 
 class Outputs(dict[str, NDArray[Any]]):
@@ -61,6 +61,7 @@ def apply(
     variant: str | None = None,
     device: str = "auto",
     seed: int = 0,
+    memory: str | int | None = None,
     dataset: Mapping[str, Any] | None = None,
     **params: Any,
 ) -> Any:
@@ -68,6 +69,7 @@ def apply(
 
     The input is an array, the Outputs of an earlier call, or the name of a file or a sample. `dataset` has its options,
     such as {"color": "rgb"} or {"axes": "tyx"}. Other keywords are the algorithm's parameters; None leaves one unset.
+    `memory`, in bytes or as in "2GiB", bounds what the work takes beside the arrays that are passed and returned.
     """
     if not hasattr(seed, "__index__") or not 0 <= operator.index(seed) < 1 << 64:
         raise Error(f"seed is {seed!r}; give a whole number from 0 to 2**64 - 1")
@@ -81,7 +83,7 @@ def apply(
     for name, value in params.items():
         if value is not None:
             settings.append(f"{_toml.key(name)}={_toml.value(held.replace(value, name), name)}")
-    reply = call({"apply": {**request, "settings": settings, "held": held.entries}}, held.arguments)
+    reply = call({"apply": {**request, "memory": size_text(memory), "settings": settings, "held": held.entries}}, held.arguments)
     origin = result_of(reply)
     if len(reply["arrays"]) == 1:
         return reply["arrays"][0]

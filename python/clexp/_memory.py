@@ -96,3 +96,8 @@ class SharedMemory:
     def close(self) -> None:
         self.mapping = None
         self.file.close()
+
+
+def size_text(memory: str | int | None) -> str:
+    """An amount of memory as exp takes it, or nothing."""
+    return "" if memory is None else memory if isinstance(memory, str) else f"{memory}B"

@@ -21,6 +21,8 @@ class Bar:
         text = f"{done} of {total} cases run, {event['reused']} reused"
         if event["progress"] == "programs":
             text = f"{done} of {total} programs built"
+        elif event["progress"] == "slabs":
+            text = f"{done} of a case's {total} slabs made"
         if self.display is not None:
             bar = f'<progress value="{done if total else 1}" max="{total or 1}"></progress> {text}'
             shown = {"text/plain": text, "text/html": bar}

@@ -11,7 +11,7 @@ from typing import Any
 from . import _functions, _toml
 from ._connection import Message, call
 from ._errors import Error
-from ._memory import Arguments
+from ._memory import Arguments, size_text
 from ._progress import Bar
 from ._results import Results
 
@@ -50,6 +50,7 @@ def run(
     name: str | None = None,
     device: str | Sequence[str] | None = None,
     case: str | Sequence[str] | None = None,
+    memory: str | int | None = None,
     force: bool = False,
     progress: bool = True,
 ) -> Results:
@@ -58,6 +59,7 @@ def run(
     The spec is a path, TOML text, a dict, or earlier Results, whose spec runs again in their folder. `set` changes it, as in
     {"blur.sigma": 3}. `data` makes datasets of arrays, or of dicts of them by label, and `functions` makes algorithms
     and metrics. The results go to `out`, else to results/NAME. If a case fails, the Error has the results.
+    A case whose arrays would take more than `memory`, in bytes or as in "2GiB", runs in slabs.
     """
     if out is None and name is not None:
         out = Path("results", name)
@@ -66,6 +68,7 @@ def run(
     arguments = Arguments()
     flags = [f"--set={key}={_toml.value(value, key)}" for key, value in (set or {}).items()]
     flags += _repeated("device", device) + _repeated("case", case) + (["--force"] if force else [])
+    flags += _repeated("memory", size_text(memory) or None)
     request: Message = {
         **_source(spec, out, name),
         "flags": flags + _repeated("out", None if out is None else os.fsdecode(out)),

@@ -16,6 +16,7 @@ import (
 	"github.com/clexp/clexp/internal/execute"
 	"github.com/clexp/clexp/internal/machine"
 	"github.com/clexp/clexp/internal/schedule"
+	"github.com/clexp/clexp/internal/slab"
 	"github.com/clexp/clexp/internal/store"
 )
 
@@ -28,6 +29,8 @@ type Request struct {
 	Key             uint64
 	// Timeout bounds the reading and computing.
 	Timeout time.Duration
+	// Memory is the most that the arrays may take, or 0 for all that there is.
+	Memory machine.Size
 	// Held are arrays in memory. A setting names one by its index, as in filter.held=0.
 	Held []Held
 }
@@ -41,8 +44,51 @@ func (r Request) find() (algorithm *algorithms.Algorithm, variant string, err er
 	return algorithm, variant, err
 }
 
+// check opens a request's files, and has the algorithm check the call.
+func (r Request) check(warn func(string)) (*task, error) {
+	algorithm, variant, err := r.find()
+	if err != nil {
+		return nil, err
+	}
+	t := &task{job: execute.Job{Algorithm: algorithm, Variant: variant}, memory: int(r.Memory)}
+	if t.job.Call, t.operands, err = bind(algorithm, r); err != nil {
+		return nil, err
+	}
+	description, signature, err := algorithm.Check(t.job.Call)
+	for _, warning := range description.Warnings {
+		warn(warning)
+	}
+	t.signature = signature
+	return t, err
+}
+
+func (t *task) placement() algorithms.Placement {
+	variant, _ := t.job.Algorithm.Variant(t.job.Variant)
+	return variant.Placement()
+}
+
+// placeOn takes the tuned schedules of a device, or nil for the host, and gives what adds them to a job.
+func (t *task) placeOn(tuned *schedule.Cache) func(execute.Job) execute.Job {
+	if tuned == nil {
+		t.job.Variant = algorithms.ReferenceVariant
+		return func(job execute.Job) execute.Job { return job }
+	}
+	return tuned.For(t.job.Algorithm.Name, t.job.Variant).Hinted
+}
+
+// failure makes an error of a run one of the machine, unless the input is at fault.
+func (t *task) failure(err error) error {
+	_, isRefused := errors.AsType[*algorithms.InputError](err)
+	if _, isOfFile := errors.AsType[*algorithms.ParamError](err); err == nil || isOfFile && !isRefused {
+		return err
+	} else if err = fmt.Errorf("%s/%s: %w", t.job.Algorithm.Name, t.job.Variant, err); isRefused {
+		return err
+	}
+	return machine.Failure(err)
+}
+
 // runHere is Run in this process.
-func runHere(ctx context.Context, request Request, warn func(string)) (*Result, error) {
+func runHere(ctx context.Context, request Request, warn func(string), advanced func(done, total int)) (*Result, error) {
 	algorithm, variant, err := request.find()
 	if err != nil {
 		return nil, err
@@ -54,14 +100,12 @@ func runHere(ctx context.Context, request Request, warn func(string)) (*Result, 
 	chosen, _ := algorithm.Variant(variant)
 	// A driver takes about as long to start as a large file to load.
 	opening := inBackground(func() (*device, error) { return openDevice(request.Device, chosen.Placement(), warn) })
-	var call algorithms.Call
-	var operands algorithms.Operands[*execute.Value]
-	var signature algorithms.Signature
-	description, err := inBackground(func() (description algorithms.Description, err error) {
-		if call, operands, err = bind(algorithm, request); err == nil {
-			description, signature, err = algorithm.Check(call)
+	t, err := inBackground(func() (*task, error) {
+		t, err := request.check(warn)
+		if err != nil {
+			return nil, err
 		}
-		return description, err
+		return t, t.preload()
 	})(ctx)
 	if err != nil {
 		return nil, err
@@ -70,20 +114,22 @@ func runHere(ctx context.Context, request Request, warn func(string)) (*Result, 
 	if err != nil {
 		return nil, err
 	}
-	for _, warning := range description.Warnings {
-		warn(warning)
+	hint := t.placeOn(d.tuned())
+	result := &Result{Format: store.Format, Algorithm: algorithm.Name, Variant: t.job.Variant, Device: d.name, Signature: t.signature, Color: t.signature.Arrays[0].IsColor()}
+	run, err := t.inSlabs(ctx, d.queue, hint, advanced)
+	if err != nil {
+		return nil, t.failure(err)
+	} else if run != nil {
+		defer run.Close()
+		return result, out.stream(result, func(sink slab.Sink) error {
+			run.Sink = sink
+			return t.failure(run.Finish())
+		})
 	}
-	if d.queue == nil {
-		variant = algorithms.ReferenceVariant
-	}
-	job := execute.Job{Algorithm: algorithm, Variant: variant, Call: call, Operands: operands}
-	outputs, err := inBackground(func() ([]*array.Array, error) { return d.compute(job) })(ctx)
-	if _, refused := errors.AsType[*algorithms.InputError](err); refused {
+	outputs, err := inBackground(func() ([]*array.Array, error) { return d.compute(t, hint) })(ctx)
+	if err != nil {
 		return nil, err
-	} else if err != nil {
-		return nil, machine.Failure(err)
 	}
-	result := &Result{Format: store.Format, Algorithm: algorithm.Name, Variant: variant, Device: d.name, Signature: signature, Color: signature.Arrays[0].IsColor()}
 	return result, out.write(result, outputs)
 }
 
@@ -126,14 +172,23 @@ func openDevice(name string, placement algorithms.Placement, warn func(string)) 
 	return &device{devices[0].Name, queue}, err
 }
 
-func (d *device) compute(job execute.Job) ([]*array.Array, error) {
-	if d.queue != nil {
-		job = schedule.NewCache(new(d.queue.Device())).For(job.Algorithm.Name, job.Variant).Hinted(job)
+func (d *device) tuned() *schedule.Cache {
+	if d.queue == nil {
+		return nil
 	}
-	result, err := (&execute.Executor{Queue: d.queue}).Run(job)
+	return schedule.NewCache(new(d.queue.Device()))
+}
+
+func (d *device) compute(t *task, hint func(execute.Job) execute.Job) ([]*array.Array, error) {
+	job, err := t.loaded()
 	if err != nil {
-		return nil, fmt.Errorf("%s/%s: %w", job.Algorithm.Name, job.Variant, err)
+		return nil, err
+	}
+	result, err := (&execute.Executor{Queue: d.queue}).Run(hint(job))
+	if err != nil {
+		return nil, t.failure(err)
 	}
 	defer result.Release()
-	return execute.Hosts(result.Values)
+	outputs, err := execute.Hosts(result.Values)
+	return outputs, t.failure(err)
 }

@@ -11,25 +11,24 @@ import (
 	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/array"
 	"github.com/clexp/clexp/datasets"
-	"github.com/clexp/clexp/internal/execute"
 	"github.com/clexp/clexp/internal/study/plan"
 	"github.com/clexp/clexp/internal/study/spec"
 )
 
-// operand is a loaded file, or the whole result in a folder.
+// operand is a file, or the whole result in a folder.
 type operand struct {
 	algorithm string // empty for a file
 	signature algorithms.Signature
-	arrays    []*array.Array
+	arrays    []lazyArray
 }
 
-// bind reads a request's input and parameters.
-func bind(algorithm *algorithms.Algorithm, request Request) (call algorithms.Call, operands algorithms.Operands[*execute.Value], err error) {
+// bind opens a request's input and parameters.
+func bind(algorithm *algorithms.Algorithm, request Request) (call algorithms.Call, operands algorithms.Operands[lazyArray], err error) {
 	values, inputOptions, err := parseSettings(request.Settings)
 	if err != nil {
 		return call, operands, err
 	}
-	operands.Params = map[string][]*execute.Value{}
+	operands.Params = map[string][]lazyArray{}
 	for _, param := range algorithm.ParamsFor(values) {
 		value, given := values[param.Name]
 		if !given {
@@ -45,14 +44,18 @@ func bind(algorithm *algorithms.Algorithm, request Request) (call algorithms.Cal
 			}
 			switch param.Type {
 			case algorithms.Result:
-				operands.Params[param.Name] = execute.OnHost(loaded.arrays...)
+				operands.Params[param.Name] = loaded.arrays
 				return loaded.signature, nil
 			case algorithms.Operand:
-				operands.Params[param.Name] = execute.OnHost(loaded.arrays[0])
+				operands.Params[param.Name] = loaded.arrays[:1]
 				return loaded.signature.Arrays[0], nil
 			}
+			a, err := loaded.arrays[0].load()
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", param.Name, err)
+			}
 			// A plan keeps this array, and may outlive the memory of one that is held.
-			return &array.Array{Layout: loaded.arrays[0].Layout, Data: slices.Clone(loaded.arrays[0].Data)}, nil
+			return &array.Array{Layout: a.Layout, Data: slices.Clone(a.Data)}, nil
 		})
 		if err != nil {
 			return call, operands, err
@@ -63,7 +66,7 @@ func bind(algorithm *algorithms.Algorithm, request Request) (call algorithms.Cal
 		return call, operands, err
 	}
 	input, err := loadInput(algorithm, request, inputOptions)
-	call.Input, operands.Input = input.signature, execute.OnHost(input.arrays...)
+	call.Input, operands.Input = input.signature, input.arrays
 	return call, operands, err
 }
 
@@ -112,7 +115,7 @@ func loadInput(algorithm *algorithms.Algorithm, request Request, options map[str
 	return request.load(options, algorithm.Input.ResultOf)
 }
 
-// load reads a dataset's one item or a folder's first array; or, if resultOf names an algorithm,
+// load opens a dataset's one item or a folder's first array; or, if resultOf names an algorithm,
 // the whole of a folder that it made.
 func (r Request) load(options map[string]any, resultOf string) (loaded operand, err error) {
 	if index, ok := options[heldKey].(int64); ok && uint64(index) < uint64(len(r.Held)) {
@@ -142,9 +145,5 @@ func loadItem(options map[string]any, key uint64) (operand, error) {
 	if len(items) > 1 {
 		return operand{}, fmt.Errorf("%d files match; name one, add --set input.stack=true, or write a spec", len(items))
 	}
-	a, err := items[0].Load(key)
-	if err != nil {
-		return operand{}, err
-	}
-	return operand{"", algorithms.Signature{Arrays: []algorithms.Slot{items[0].Slot()}}, []*array.Array{a}}, nil
+	return operand{"", algorithms.Signature{Arrays: []algorithms.Slot{items[0].Slot()}}, []lazyArray{fromItem(items[0], key)}}, nil
 }

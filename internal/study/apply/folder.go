@@ -17,6 +17,7 @@ import (
 	"github.com/clexp/clexp/array"
 	"github.com/clexp/clexp/internal/machine"
 	"github.com/clexp/clexp/internal/report/listing"
+	"github.com/clexp/clexp/internal/slab"
 	"github.com/clexp/clexp/internal/store"
 )
 
@@ -73,16 +74,76 @@ func openFolder(dir string) (folder, error) {
 	return folder{store.Folder(dir), earlier.Files}, nil
 }
 
-// write leaves only this result's arrays, and its tables as CSV. It replaces or removes no file but one that exp wrote, or
-// that holds these very bytes.
-func (f folder) write(result *Result, outputs []*array.Array) error {
-	next := map[string]func() string{} // the hash of each file, or nil for one that is to go
+// changes has the hash of each file that is to be written, and nil for one that is to go.
+type changes map[string]func() string
+
+func (f folder) removals() changes {
+	next := changes{}
 	for name := range f.files {
 		if name == filepath.Base(name) && slices.Contains([]string{".npy", ".csv"}, filepath.Ext(name)) {
 			next[name] = nil
 		}
 	}
-	tables := map[string][]byte{}
+	return next
+}
+
+// check refuses to replace or remove any file but one that exp wrote, or that holds these very bytes.
+func (f folder) check(next changes) error {
+	for _, name := range slices.Sorted(maps.Keys(next)) {
+		sum, err := store.HashFile(f.Path(name))
+		if !errors.Is(err, fs.ErrNotExist) && (err != nil || sum != f.files[name] && (next[name] == nil || sum != next[name]())) {
+			return fmt.Errorf("%s is there already, and is not as exp wrote it; move it, or name another folder with --out", f.Path(name))
+		}
+	}
+	return nil
+}
+
+// stream is write for a result that is made in slabs. It writes no CSV.
+func (f folder) stream(result *Result, produce func(slab.Sink) error) error {
+	next := f.removals()
+	var paths []string
+	for _, slot := range result.Arrays {
+		next[slot.Name+".npy"], paths = nil, append(paths, f.Path(slot.Name+".npy"))
+	}
+	if err := f.check(next); err != nil {
+		return err
+	}
+	return streamFiles(string(f.Folder), result, 1, paths, produce, func(files *slab.Files) error {
+		for i, slot := range result.Arrays {
+			next[slot.Name+".npy"] = func() string { sum, _ := files.Streams[i].Sum(); return sum }
+		}
+		return f.commit(result, &files.Batch, next)
+	})
+}
+
+// streamFiles writes a result under temporary names in a folder, whose disk must hold that many copies of it, and then calls finish.
+func streamFiles(dir string, result *Result, copies int, paths []string, produce func(slab.Sink) error, finish func(*slab.Files) error) error {
+	bytes := 0
+	for _, slot := range result.Arrays {
+		bytes += copies * slot.Bytes()
+	}
+	store.RemoveStreams(dir)
+	if err := machine.CheckDisk(dir, bytes, "name another place with --out"); err != nil {
+		return err
+	}
+	release, err := store.HoldStreams(dir)
+	if err != nil {
+		return machine.Failure(err)
+	}
+	defer release()
+	files := &slab.Files{Failed: machine.Failure}
+	defer files.Discard()
+	if err := files.Open(result.Arrays, paths); err != nil {
+		return err
+	} else if err := produce(files); err != nil {
+		return err
+	}
+	return finish(files)
+}
+
+// write leaves only this result's arrays, and its tables as CSV.
+func (f folder) write(result *Result, outputs []*array.Array) error {
+	next, tables := f.removals(), map[string][]byte{}
 	for i, output := range outputs {
 		slot := result.Arrays[i]
 		if next[slot.Name+".npy"] = sync.OnceValue(output.SHA256); listing.Takes(slot) {
@@ -90,15 +151,11 @@ func (f folder) write(result *Result, outputs []*array.Array) error {
 			tables[slot.Name+".csv"], next[slot.Name+".csv"] = text, func() string { return fmt.Sprintf("%x", sha256.Sum256(text)) }
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(next)) {
-		sum, err := store.HashFile(f.Path(name))
-		if !errors.Is(err, fs.ErrNotExist) && (err != nil || sum != f.files[name] && (next[name] == nil || sum != next[name]())) {
-			return fmt.Errorf("%s is there already, and is not as exp wrote it; move it, or name another folder with --out", f.Path(name))
-		}
+	if err := f.check(next); err != nil {
+		return err
 	}
 	var files store.Batch
 	defer files.Discard()
-	result.Files = map[string]string{}
 	for i, output := range outputs {
 		name := result.Arrays[i].Name + ".npy"
 		go next[name]() // the hash is taken while the file is written and synced
@@ -112,6 +169,12 @@ func (f folder) write(result *Result, outputs []*array.Array) error {
 			return machine.Failure(err)
 		}
 	}
+	return f.commit(result, &files, next)
+}
+
+// commit gives the new files their names, removes the old ones, and writes result.json last.
+func (f folder) commit(result *Result, files *store.Batch, next changes) error {
+	result.Files = map[string]string{}
 	if err := files.Commit(); err != nil {
 		return machine.Failure(err)
 	}
@@ -125,7 +188,7 @@ func (f folder) write(result *Result, outputs []*array.Array) error {
 	return machine.Failure(store.WriteJSON(f.Path(resultFile), result))
 }
 
-// readFolder loads the first array of a folder, or the whole result. Its values may have been
+// readFolder opens the first array of a folder, or the whole result. Its values may have been
 // edited, as when a user thresholds wavelet coefficients in NumPy.
 func readFolder(dir string, whole bool) (operand, error) {
 	result, err := readResult(dir)
@@ -140,14 +203,14 @@ func readFolder(dir string, whole bool) (operand, error) {
 	loaded := operand{algorithm: result.Algorithm, signature: result.Signature}
 	for _, slot := range result.Arrays {
 		path := filepath.Join(dir, store.Slug(slot.Name)+".npy")
-		a, err := array.Load(path)
-		if err != nil {
-			return operand{}, err
-		}
-		if !a.Equal(slot.Layout) {
-			return operand{}, fmt.Errorf("%s is %v, but %s wrote it as %v; keep its type and shape", path, a.Layout, result.Algorithm, slot.Layout)
-		}
-		loaded.arrays = append(loaded.arrays, a)
+		load := sync.OnceValues(func() (*array.Array, error) {
+			a, err := array.Load(path)
+			if err == nil && !a.Equal(slot.Layout) {
+				err = fmt.Errorf("%s is %v, but %s wrote it as %v; keep its type and shape", path, a.Layout, result.Algorithm, slot.Layout)
+			}
+			return a, err
+		})
+		loaded.arrays = append(loaded.arrays, lazyArray{slot.Layout, load, slab.FromFile(path, slot.Layout)})
 	}
 	return loaded, nil
 }

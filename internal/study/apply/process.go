@@ -14,23 +14,25 @@ import (
 	"sync"
 
 	"github.com/clexp/clexp/internal/machine"
+	"github.com/clexp/clexp/internal/store"
 )
 
 // Command is the hidden exp command that starts Serve.
 const Command = "apply-worker"
 
-// reply is a warning, or the end of the work.
+// reply is a warning, a count of slabs, or the end of the work.
 type reply struct {
-	Warning string
-	Result  *Result
-	Error   string
+	Warning     string
+	Done, Total int
+	Result      *Result
+	Error       string
 	// Broken says that Error is a failure of the machine.
 	Broken bool
 }
 
 // Run computes the outputs and writes them into request.Out. It does so in a process of its own,
 // since Go cannot recover from a lack of memory or a driver's crash.
-func Run(ctx context.Context, request Request, warn func(string)) (*Result, error) {
+func Run(ctx context.Context, request Request, warn func(string), advanced func(done, total int)) (*Result, error) {
 	executable, err := os.Executable()
 	if err != nil {
 		return nil, machine.Failure(err)
@@ -54,6 +56,8 @@ func Run(ctx context.Context, request Request, warn func(string)) (*Result, erro
 		// Any other line is a driver's.
 		if last = (reply{}); json.Unmarshal(line, &last) == nil && last.Warning != "" {
 			warn(last.Warning)
+		} else if last.Total > 0 {
+			advanced(last.Done, last.Total)
 		}
 	}
 	_ = process.Process.Kill() // a driver takes a while to end
@@ -62,6 +66,7 @@ func Run(ctx context.Context, request Request, warn func(string)) (*Result, erro
 		return last.Result, nil
 	}
 	_ = process.Wait()
+	store.RemoveStreams(request.dir())
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
@@ -92,7 +97,8 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 		defer sending.Unlock()
 		return json.NewEncoder(out).Encode(r)
 	}
-	result, err := runHere(ctx, request, func(warning string) { _ = send(reply{Warning: warning}) })
+	result, err := runHere(ctx, request, func(warning string) { _ = send(reply{Warning: warning}) },
+		func(done, total int) { _ = send(reply{Done: done, Total: total}) })
 	if err != nil {
 		_, broken := errors.AsType[*machine.Error](err)
 		return send(reply{Error: err.Error(), Broken: broken})

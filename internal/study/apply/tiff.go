@@ -1,6 +1,8 @@
 package apply
 
 import (
+	"bytes"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -8,12 +10,15 @@ import (
 	"github.com/clexp/clexp/array"
 	"github.com/clexp/clexp/internal/export"
 	"github.com/clexp/clexp/internal/machine"
+	"github.com/clexp/clexp/internal/slab"
 	"github.com/clexp/clexp/internal/store"
 )
 
 // destination is where --out says that a result goes.
 type destination interface {
 	write(*Result, []*array.Array) error
+	// stream calls produce with a sink for the result's slabs.
+	stream(result *Result, produce func(slab.Sink) error) error
 }
 
 func openDestination(out string) (destination, error) {
@@ -38,15 +43,40 @@ func (f tiffFile) write(result *Result, outputs []*array.Array) error {
 	if err != nil {
 		return err
 	}
+	elements := make([]io.ReaderAt, len(outputs))
 	for i, output := range outputs {
-		result.Arrays[i].Layout = output.Layout
+		result.Arrays[i].Layout, elements[i] = output.Layout, bytes.NewReader(output.Data)
 	}
-	if err := export.Save(paths, result.Arrays, outputs); err != nil {
+	return saveTIFFs(result, paths, elements)
+}
+
+// stream goes by way of .npy files that never get their names, since a TIFF may have another order or type.
+func (f tiffFile) stream(result *Result, produce func(slab.Sink) error) error {
+	paths, err := export.Paths(string(f), result.Arrays)
+	if err != nil {
+		return err
+	}
+	return streamFiles(filepath.Dir(string(f)), result, 2, paths, produce, func(files *slab.Files) error {
+		var elements []io.ReaderAt
+		for i, stream := range files.Streams {
+			file, err := os.Open(stream.TemporaryPath())
+			if err != nil {
+				return machine.Failure(err)
+			}
+			defer file.Close()
+			elements = append(elements, export.InNPY(file, result.Arrays[i].Layout))
+		}
+		return saveTIFFs(result, paths, elements)
+	})
+}
+
+func saveTIFFs(result *Result, paths []string, elements []io.ReaderAt) (err error) {
+	if err := export.Save(paths, result.Arrays, elements); err != nil {
 		return machine.Failure(err)
 	}
 	result.Files = map[string]string{}
 	for i, path := range paths {
-		if outputs[i].Len() == 0 {
+		if result.Arrays[i].Len() == 0 {
 			continue
 		}
 		if result.Files[filepath.Base(path)], err = store.HashFile(path); err != nil {
@@ -54,6 +84,14 @@ func (f tiffFile) write(result *Result, outputs []*array.Array) error {
 		}
 	}
 	return nil
+}
+
+// dir is the folder that the result's files go to.
+func (r Request) dir() string {
+	if isTIFF(r.Out) {
+		return filepath.Dir(r.Out)
+	}
+	return r.Out
 }
 
 // Path gives the file of a result's output i. It is empty for one that has no elements, and so no TIFF.

@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,7 +10,6 @@ import (
 	"github.com/clexp/clexp/array"
 	"github.com/clexp/clexp/datasets"
 	"github.com/clexp/clexp/internal/execute"
-	"github.com/clexp/clexp/internal/machine"
 	"github.com/clexp/clexp/internal/schedule"
 	"github.com/clexp/clexp/internal/store"
 )
@@ -35,16 +35,19 @@ func (h Held) load(options map[string]any, resultOf string) (operand, error) {
 				return operand{}, fmt.Errorf("%s is %v, but %s gave it as %v; keep its type and shape", slot.Name, h.Arrays[i].Layout, h.Algorithm, slot.Layout)
 			}
 		}
-		return operand{h.Algorithm, h.Signature, h.Arrays}, nil
+		return operand{h.Algorithm, h.Signature, inMemory(h.Arrays...)}, nil
 	case h.Algorithm != "" && len(options) == 0 && h.Arrays[0].Equal(h.Signature.Arrays[0].Layout):
-		return operand{h.Algorithm, algorithms.Signature{Arrays: h.Signature.Arrays[:1]}, h.Arrays[:1]}, nil
+		return operand{h.Algorithm, algorithms.Signature{Arrays: h.Signature.Arrays[:1]}, inMemory(h.Arrays[0])}, nil
 	}
 	item, err := datasets.OpenArray(h.Arrays[0], options)
 	if err != nil {
 		return operand{}, err
 	}
 	a, err := item.Load(0)
-	return operand{"", algorithms.Signature{Arrays: []algorithms.Slot{item.Slot()}}, []*array.Array{a}}, err
+	if err != nil {
+		return operand{}, err
+	}
+	return operand{"", algorithms.Signature{Arrays: []algorithms.Slot{item.Slot()}}, inMemory(a)}, nil
 }
 
 // Warm serves many requests in this process, and keeps their devices, programs and plans. Its zero value is ready.
@@ -88,39 +91,33 @@ func (w *Warm) device(name string, placement algorithms.Placement, warn func(str
 
 // Run computes a request's outputs, which the caller releases. Out and Timeout are not used.
 func (w *Warm) Run(request Request, warn func(string)) (algorithmName string, result *execute.Result, err error) {
-	algorithm, variant, err := request.find()
+	t, err := request.check(warn)
 	if err != nil {
 		return "", nil, err
 	}
-	call, operands, err := bind(algorithm, request)
+	d, err := w.device(request.Device, t.placement(), warn)
+	if err != nil {
+		return "", nil, err
+	}
+	hint := t.placeOn(d.tuned)
+	run, err := t.inSlabs(context.Background(), d.executor.Queue, hint, func(int, int) {})
+	if err != nil {
+		return "", nil, t.failure(err)
+	} else if run != nil {
+		d.executor.Release()
+		defer run.Close()
+		arrays, err := run.Collect()
+		return t.job.Algorithm.Name, execute.NewResult(t.signature, execute.OnHost(arrays...)), t.failure(err)
+	}
+	job, err := t.loaded()
 	if err != nil {
 		return "", nil, err
 	}
 	defer func() {
-		for _, value := range slices.Concat(append(slices.Collect(maps.Values(operands.Params)), operands.Input)...) {
+		for _, value := range slices.Concat(append(slices.Collect(maps.Values(job.Operands.Params)), job.Operands.Input)...) {
 			value.Release()
 		}
 	}()
-	description, _, err := algorithm.Check(call)
-	if err != nil {
-		return "", nil, err
-	}
-	for _, warning := range description.Warnings {
-		warn(warning)
-	}
-	chosen, _ := algorithm.Variant(variant)
-	d, err := w.device(request.Device, chosen.Placement(), warn)
-	if err != nil {
-		return "", nil, err
-	}
-	job := execute.Job{Algorithm: algorithm, Variant: variant, Call: call, Operands: operands}
-	if d.tuned == nil {
-		job.Variant = algorithms.ReferenceVariant
-	} else {
-		job = d.tuned.For(algorithm.Name, variant).Hinted(job)
-	}
-	if result, err = d.executor.Run(job); err != nil {
-		return "", nil, machine.Failure(fmt.Errorf("%s/%s: %w", algorithm.Name, job.Variant, err))
-	}
-	return algorithm.Name, result, nil
+	result, err = d.executor.Run(hint(job))
+	return t.job.Algorithm.Name, result, t.failure(err)
 }

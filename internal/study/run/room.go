@@ -19,7 +19,7 @@ type fit struct {
 }
 
 func (j *Job) budget(device store.Environment) slab.Budget {
-	return slab.NewBudget(j.Memory, machine.Memory(), device.OpenCL)
+	return slab.NewBudget(j.Memory, device.OpenCL)
 }
 
 // isSaved is false for an array that is saved only because it turns out to be inexact.

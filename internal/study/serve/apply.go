@@ -3,6 +3,7 @@ package serve
 import (
 	"cmp"
 	"errors"
+	"fmt"
 
 	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/internal/machine"
@@ -13,6 +14,7 @@ type applyRequest struct {
 	Algorithm, Input, Variant, Device string
 	Settings                          []string
 	Seed                              uint64
+	Memory                            string
 	Held                              []arrays
 }
 
@@ -26,6 +28,11 @@ type arrays struct {
 // apply puts the outputs into the shared memory, after the bytes that are used.
 func (s *server) apply(r *applyRequest, used int) (any, error) {
 	request := apply.Request{Algorithm: r.Algorithm, Input: r.Input, Variant: r.Variant, Device: cmp.Or(r.Device, "auto"), Settings: r.Settings, Key: r.Seed}
+	if r.Memory != "" {
+		if err := request.Memory.Set(r.Memory); err != nil {
+			return nil, fmt.Errorf("memory: %w", err)
+		}
+	}
 	for _, given := range r.Held {
 		if len(given.Places) != max(len(given.Signature.Arrays), 1) {
 			return nil, errors.New("the arrays do not match their signature")

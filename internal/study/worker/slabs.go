@@ -9,7 +9,6 @@ import (
 
 	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/internal/execute"
-	"github.com/clexp/clexp/internal/machine"
 	"github.com/clexp/clexp/internal/slab"
 	"github.com/clexp/clexp/internal/store"
 	"github.com/clexp/clexp/internal/study/plan"
@@ -27,7 +26,7 @@ type slabFiles struct {
 
 func (w *worker) cutter() (plan.Cutter, *slabFiles) {
 	files := &slabFiles{worker: w}
-	return plan.Cutter{Budget: slab.NewBudget(w.Memory, machine.Memory(), w.device.OpenCL), Files: files}, files
+	return plan.Cutter{Budget: slab.NewBudget(w.Memory, w.device.OpenCL), Files: files}, files
 }
 
 // Stored implements plan.Files. A saved array was hashed when the run began, or has been written since.
@@ -208,7 +207,7 @@ func (w *worker) stream(n *plan.Node, task Task, record *store.Record) (streamed
 			}
 			return w.adoptStreams(n, task, record, x, sink, save)
 		}
-		if err := sink.Open(run.Result, paths); err != nil {
+		if err := sink.Open(n.Signature.Arrays, paths); err != nil {
 			return err
 		}
 		run.Sink, w.known[n] = sink, summary{}
