@@ -48,6 +48,7 @@ func load(t testing.TB, options map[string]any, dir string, key uint64) (Item, *
 	if !a.Equal(items[0].Layout) {
 		t.Fatalf("%v: promised %v, loaded %v", options, items[0].Layout, a.Layout)
 	}
+	checkParts(t, items[0], key, a)
 	return items[0], a
 }
 
@@ -148,7 +149,7 @@ var fileRefusals = []refusal{
 	{`path = "scan.raw", shape = [100, 100]`, "dtype", "missing"},
 	{`path = "scan.raw", offset = 6, dtype = "int8"`, "shape", "missing"},
 	{`path = "scan.raw", shape = [100, 100], dtype = "float32"`, "shape", "takes 40000 bytes, but the file has 40006"},
-	{`path = "scan.raw", shape = [100000, 100000], dtype = "float32"`, "shape", "limit"},
+	{`path = "scan.raw", shape = [10000000, 1000000], dtype = "float32"`, "shape", "limit"},
 	{`path = "L.png", shape = [8, 8]`, "shape", "has a header"},
 	{`path = "[1L]*.png", stack = true`, "stack", "one type and shape"},
 	{`path = "L.png", crop = [62, 5]`, "crop", "does not fit"},

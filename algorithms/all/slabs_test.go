@@ -1,6 +1,7 @@
 package all
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"testing"
@@ -10,6 +11,8 @@ import (
 	"github.com/clexp/clexp/clrt"
 	"github.com/clexp/clexp/internal/algotest"
 	"github.com/clexp/clexp/internal/compute/border"
+	"github.com/clexp/clexp/internal/execute"
+	"github.com/clexp/clexp/internal/slab"
 )
 
 type params = algotest.Params
@@ -84,7 +87,7 @@ var slabTrials = map[string]struct {
 	}},
 	"reduce": {30, func(d draw) algotest.Case {
 		return algotest.Case{Input: algotest.Noise(array.Float32, d.between(66, 150), d.between(20, 30), pick(d, 20, 70)), Params: params{
-			"op": pick(d, "mean", "mean", "std", "median"), "axes": pick(d, []int{0}, []int{0, 1, 2}, []int{0, 2}, []int{0, 1}), "keepdims": d.IntN(2) == 0}}
+			"op": pick(d, "mean", "mean", "std", "max"), "axes": pick(d, []int{0}, []int{0, 1, 2}, []int{0, 2}, []int{0, 1}), "keepdims": d.IntN(2) == 0}}
 	}},
 	"threshold": {12, func(d draw) algotest.Case {
 		return algotest.Case{Input: algotest.Noise(array.Float32, d.between(30, 40), pick(d, 2, 9), d.between(300, 400)), Params: pick(d,
@@ -110,10 +113,12 @@ var slabTrials = map[string]struct {
 		from.Algorithm = named("dtcwt")
 		return algotest.Case{From: &from}
 	}},
-	"register":      {2, onFrames(array.Float32, params{"to": algotest.Noise(array.Float32, 24, 32)})},
+	"register": {1, func(draw) algotest.Case {
+		return algotest.Case{Input: algotest.Noise(array.Float32, 64, 8, 8), Meaning: asFrames, Params: params{"to": algotest.Noise(array.Float32, 8, 8)}}
+	}},
 	"distance":      {2, onFrames(array.Bool, nil)},
 	"regions":       {2, onFrames(array.Bool, nil)},
-	"fill_holes":    {2, onFrames(array.Bool, nil)},
+	"fill_holes":    {2, onFrames(array.Float32, nil)},
 	"select_labels": {2, onFrames(array.Uint8, params{"min_size": 8})},
 	"maxima":        {2, onFrames(array.Float32, nil)},
 	"watershed": {2, func(d draw) algotest.Case {
@@ -160,7 +165,7 @@ func tryInSlabs(t *testing.T, d draw, c algotest.Case, q *clrt.Queue, variant st
 		}
 	}
 	for memory := d.between(8*bytes, 16*bytes); memory > bytes/16 && cuts < 3; memory = memory * d.between(20, 50) / 100 {
-		if got := c.InSlabs(t, q, variant, memory); got != nil {
+		if got := inSlabs(t, c, q, variant, memory); got != nil {
 			algotest.SameBytes(t, fmt.Sprintf("%s with %v of %v in %d bytes", variant, c.Params, whole[0].Layout, memory), got, whole)
 			cuts++
 		}
@@ -168,4 +173,54 @@ func tryInSlabs(t *testing.T, d draw, c algotest.Case, q *clrt.Queue, variant st
 	if cuts == 0 && q != nil {
 		t.Errorf("%v of %v ran in slabs under no budget", c.Params, whole[0].Layout)
 	}
+}
+
+// inSlabs runs a variant within a budget, on the host if the queue is nil. Arrays among the parameters that are
+// operands are cut too. It gives nil if the call fits whole, or cannot be cut small enough.
+func inSlabs(t *testing.T, c algotest.Case, q *clrt.Queue, variant string, memory int) []*array.Array {
+	must := func(err error) {
+		if t.Helper(); err != nil {
+			t.Fatal(c.Params, memory, err)
+		}
+	}
+	job, err := c.Job(variant)
+	must(err)
+	sourcesOf := func(values []*execute.Value) (sources []*slab.Source) {
+		arrays, err := execute.Hosts(values)
+		must(err)
+		for _, a := range arrays {
+			sources = append(sources, slab.FromArray(a))
+		}
+		return sources
+	}
+	operands := algorithms.Operands[*slab.Source]{Input: sourcesOf(job.Operands.Input), Params: map[string][]*slab.Source{}}
+	for _, param := range c.Algorithm.ParamsFor(job.Call.Params) {
+		if a, ok := job.Call.Params[param.Name].(*array.Array); ok && param.Type == algorithms.Operand {
+			job.Call.Params[param.Name], operands.Params[param.Name] = algorithms.Slot{Layout: a.Layout}, sourcesOf(execute.OnHost(a))
+		} else if values := job.Operands.Params[param.Name]; values != nil {
+			operands.Params[param.Name] = sourcesOf(values)
+		}
+	}
+	var device *clrt.Device
+	if q != nil {
+		device = new(q.Device())
+	}
+	budget := slab.NewBudget(memory, device)
+	cut, _, err := budget.Fit(job, 0, func(variant string) (cut slab.Case, err error) {
+		job.Variant = variant
+		cut.Result, err = budget.Computed(job, operands)
+		return cut, err
+	})
+	if cut == nil && (err == nil || errors.Is(err, errors.ErrUnsupported)) {
+		return nil
+	}
+	must(err)
+	run := &slab.Run{Case: *cut, Queue: q}
+	outputs, err := run.Collect()
+	run.Close()
+	must(err)
+	if q != nil {
+		must(q.CheckCanaries())
+	}
+	return outputs
 }

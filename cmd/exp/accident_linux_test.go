@@ -92,6 +92,20 @@ func (w workspace) workers() (pids []int) {
 	return pids
 }
 
+// runOnDisk expects a run to fail on a tmpfs of a size, in a mount namespace that ends with it. What it wrote is copied to out.
+func (w workspace) runOnDisk(size, says string, flags ...string) {
+	const script = `mkdir disk && mount -t tmpfs -o size=$0 none disk || exit 77
+		exp run s.toml --out disk/out "$@"; code=$?; cp -r disk/. .; exit $code`
+	command := exec.Command("unshare", append([]string{"--map-root-user", "--mount", "sh", "-c", script, size}, flags...)...)
+	command.Dir = w.dir
+	output, _ := command.CombinedOutput()
+	if code := command.ProcessState.ExitCode(); code == 77 || strings.HasPrefix(string(output), "unshare:") {
+		w.Skipf("this user may not mount a small disk: %s", output)
+	} else if code != exitBroken || !strings.Contains(string(output), says) {
+		w.Fatalf("exit code %d\n%s", code, output)
+	}
+}
+
 func TestAccidentsLoseNothing(t *testing.T) {
 	clean := newWorkspace(t, manyCases).finish("out")
 	const records = "out/cases/*/*/record.json"
@@ -136,19 +150,8 @@ func TestAccidentsLoseNothing(t *testing.T) {
 			data[len(data)/2] ^= 1
 			w.check(os.WriteFile(paths[7], data, 0o644))
 		},
-		"a full disk": func(w workspace) {
-			// The disk is a small tmpfs in a mount namespace that ends with the script.
-			const script = `mkdir disk && mount -t tmpfs -o size=1m none disk || exit 77
-				exp run s.toml --out disk/out; code=$?; cp -r disk/out out; exit $code`
-			command := exec.Command("unshare", "--map-root-user", "--mount", "sh", "-c", script)
-			command.Dir = w.dir
-			output, _ := command.CombinedOutput()
-			if code := command.ProcessState.ExitCode(); code == 77 || strings.HasPrefix(string(output), "unshare:") {
-				w.Skipf("this user may not mount a small disk: %s", output)
-			} else if code != exitBroken || !strings.Contains(string(output), "no space left on device") {
-				w.Fatalf("exit code %d\n%s", code, output)
-			}
-		},
+		"too small a disk": func(w workspace) { w.runOnDisk("1m", "the arrays take 4.58 MiB, and the disk") },
+		"a full disk":      func(w workspace) { w.runOnDisk("4700k", "no space left on device") },
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorkspace(t, manyCases)

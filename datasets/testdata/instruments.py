@@ -50,7 +50,7 @@ def hdf5_arrays():
         expect("types.h5", np.int16([0, 2, 1]), key="labels")
         f["scalar"], f["text"], f["records"] = 2.5, ["a", "b"], np.zeros(3, "i4,f4")
         expect("types.h5", 2.5, key="scalar")
-        f.create_dataset("huge", (100000, 100000, 100), "f4", chunks=(1, 64, 64))[7, 8, :3] = 1
+        f.create_dataset("huge", (1000000, 100000, 100), "f4", chunks=(1, 64, 64))[7, 8, :3] = 1
         expect("types.h5", f["huge"][7, 6:9], key="huge", index="7, 6:9")
         f.create_dataset("plugin", (4,), "f4", compression=32013, allow_unknown_filter=True)
     refuse("types.h5", "and 26 more, which exp info lists")

@@ -14,7 +14,7 @@ var tuneBudget = flag.Duration("tune", 0, "in each benchmark, search schedules f
 
 // Benchmark reports the median device time of a variant, and logs the time of each kernel.
 func (c Case) Benchmark(b *testing.B, variant string) {
-	job, err := c.job(variant)
+	job, err := c.Job(variant)
 	must(b, err)
 	defer release(inputsOf(job))
 	q := timedQueue(b)

@@ -58,8 +58,8 @@ func Noise(dtype array.DType, shape ...int) *array.Array {
 	return array.Of(values, shape...).Convert(dtype)
 }
 
-// job binds the parameters. The caller releases the operands once they have been on a device.
-func (c Case) job(variant string) (job execute.Job, err error) {
+// Job binds the parameters. The caller releases the operands once they have been on a device.
+func (c Case) Job(variant string) (job execute.Job, err error) {
 	job = execute.Job{Algorithm: c.Algorithm, Variant: variant, Schedule: c.Schedule}
 	job.Operands.Key, job.Operands.Params = c.Key, map[string][]*execute.Value{}
 	if c.From != nil {
@@ -97,7 +97,7 @@ func release(values []*execute.Value) {
 }
 
 func (c Case) reference() (*execute.Result, error) {
-	job, err := c.job(algorithms.ReferenceVariant)
+	job, err := c.Job(algorithms.ReferenceVariant)
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +106,7 @@ func (c Case) reference() (*execute.Result, error) {
 
 // Describe gives the signature of the result, or the error with which the call is refused.
 func (c Case) Describe() (algorithms.Signature, error) {
-	job, err := c.job("")
+	job, err := c.Job("")
 	if err != nil {
 		return algorithms.Signature{}, err
 	}
@@ -186,7 +186,7 @@ func (c Case) TryOn(t testing.TB, q *clrt.Queue, variant string) (outputs []*arr
 
 func (c Case) once(t testing.TB, executor *execute.Executor, variant string) ([]*array.Array, []clrt.Knob, error) {
 	t.Helper()
-	job, err := c.job(variant)
+	job, err := c.Job(variant)
 	must(t, err)
 	inputs := inputsOf(job)
 	defer release(inputs)
