@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/clexp/clexp/algorithms"
+	"github.com/clexp/clexp/algorithms/fft"
 	"github.com/clexp/clexp/array"
 	"github.com/clexp/clexp/clrt"
 	"github.com/clexp/clexp/internal/compute/border"
@@ -83,13 +84,27 @@ func (n nlMeans) describe(d *algorithms.Description, in algorithms.Slot) {
 }
 
 func (n nlMeans) prepare(scope *clrt.Scope) (step, error) {
-	m, rows, offsets := n.m, scope.Tunable("nl_means.rows", 8, 4), 1
+	m, rows, offsets := n.m, 0, 1
 	if scope.Device().GPU {
-		offsets = scope.Tunable("nl_means.offsets", 1, 3)
+		rows, offsets = scope.Tunable("nl_means.rows", 12, 8, 4), scope.Tunable("nl_means.offsets", 3, 1)
+	} else {
+		rows = scope.Tunable("nl_means.rows", 8, 4)
 	}
 	tiling := stack.NewTiling(scope.Device(), rows)
+	var reach [4]int32
+	box := stack.Box{Origin: m.along(n.PatchDistance + n.PatchSize/2)}
+	for axis, unit := range [3]int{1, rows, tiling.Lanes} {
+		box.Sides[axis], reach[axis] = launch.RoundUp(m.Sides[axis], unit)+2*box.Origin[axis], int32(n.search[axis]/2)
+	}
+	// Rows that are an odd number of cache lines apart do not compete for the same part of a cache.
+	box.Sides[2] = launch.RoundUp(box.Sides[2], 16) | 16
 	defines := tiling.Defines(m.dtype)
-	defines["PATCH_Z"], defines["PATCH_Y"], defines["PATCH_X"], defines["OFFSETS"] = n.patch[0], n.patch[1], n.patch[2], offsets
+	if defines["PITCH"] = 0; scope.Device().GPU {
+		box.Sides[2] = fft.FastLength(box.Sides[2]-16) + 16 // so that few widths need programs
+		defines["PITCH"] = box.Sides[2]
+	}
+	defines["PATCH_Z"], defines["PATCH_Y"], defines["PATCH_X"] = n.patch[0], n.patch[1], n.patch[2]
+	defines["OFFSETS"], defines["LAST_OFFSETS"] = offsets, n.search[2]%offsets
 	program, err := kernels.Build(scope.Queue, "restore/nl_means.cl", defines)
 	if err != nil {
 		return nil, err
@@ -98,13 +113,6 @@ func (n nlMeans) prepare(scope *clrt.Scope) (step, error) {
 	if err != nil {
 		return nil, err
 	}
-	var reach [4]int32
-	box := stack.Box{Origin: m.along(n.PatchDistance + n.PatchSize/2)}
-	for axis, unit := range [3]int{1, rows, tiling.Lanes} {
-		box.Sides[axis], reach[axis] = launch.RoundUp(m.Sides[axis], unit)+2*box.Origin[axis], int32(n.search[axis]/2)
-	}
-	// Rows that are an odd number of cache lines apart do not compete for the same part of a cache.
-	box.Sides[2] = launch.RoundUp(box.Sides[2]+offsets, 16) | 16
 	padded, err := m.newBoxed(scope, box)
 	return func(in, out *clrt.Array) error {
 		chain := launch.Chain{Queue: scope.Queue, Program: program, Err: copier.extend(padded, in)}
