@@ -45,6 +45,7 @@ func convolveProbes() []probe {
 	add("long row", true, single(3, 29), params{"filters": []*array.Array{single(2), single(45)}})
 	add("several tiles", false, single(2, 131, 523), params{"filter": single(9), "axes": []int{1, 2}, "mode": "constant", "size": "full"})
 	list[len(list)-1].knobs = []string{"convolve."}
+	add("narrow", true, single(1057, 2, 3), params{"filter": single(3), "axes": []int{1, 2}})
 	add("constant", false, single(13, 37), params{"filter": single(9), "mode": "constant", "cval": 2})
 	add("not finite", false, notFinite, params{"filter": single(9), "mode": "wrap"})
 	add("float64", false, noise(array.Float64, 23, 19), params{"filters": []*array.Array{single(2), single(5)}, "size": "valid"})

@@ -50,6 +50,17 @@ func TestZeroTapsIgnoreNaN(t *testing.T) {
 	}
 }
 
+// The fft variant would be faster here, but would spread the NaN.
+func TestNaNStaysUnderALargeFilterByDefault(t *testing.T) {
+	image := single(100, 100)
+	array.Values[float32](image)[50*100+50] = float32(math.NaN())
+	c := dense(image, params{"filter": single(63, 63)})
+	spoiled := slices.DeleteFunc(runNatively(t, c, c.Algorithm.Variants[0].Name)[0].Float64s(), func(v float64) bool { return !math.IsNaN(v) })
+	if len(spoiled) != 63*63 {
+		t.Errorf("%d outputs are NaN, want the %d under the filter", len(spoiled), 63*63)
+	}
+}
+
 func TestSeparableSeesTheSameConstantAsDense(t *testing.T) {
 	flat := array.Of(slices.Repeat([]float32{5}, 20), 4, 5)
 	for _, sobel := range [][][]float64{{{1, 2, 1}, {1, 0, -1}}, {{1, 0, -1}, {1, 2, 1}}} {

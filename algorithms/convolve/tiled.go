@@ -16,11 +16,11 @@ type schedule struct {
 	kernel  string
 	defines kernels.Defines
 	grid    clrt.Grid
-	// rows is the height of a tile, and args are the kernel's arguments after the row table.
+	// rows is the height of a tile, and args are the kernel's arguments after the row table. Host arrays among them are uploaded.
 	rows int
 	args []any
-	// alongRows says that the kernel reads no row table.
-	alongRows bool
+	// noTable says that the kernel reads no row table.
+	noTable bool
 }
 
 // prepareTiled is the method tiledStep, but fuses the last two passes where it can.
@@ -78,6 +78,9 @@ func tiledStep(s *clrt.Scope, st stencil) (step, error) {
 // separableSchedule takes a separable stencil, or one with a single filtered axis. Like
 // denseSchedule, it reports false where a tile does not suit the filter.
 func separableSchedule(s *clrt.Scope, st stencil) (schedule, bool) {
+	if sc, ok := narrowSchedule(s, st); ok {
+		return sc, true
+	}
 	if s.Device().GPU {
 		return separableOnGPU(s, st)
 	}
@@ -85,6 +88,9 @@ func separableSchedule(s *clrt.Scope, st stencil) (schedule, bool) {
 }
 
 func denseSchedule(s *clrt.Scope, st stencil) (schedule, bool) {
+	if sc, ok := narrowSchedule(s, st); ok {
+		return sc, true
+	}
 	if s.Device().GPU {
 		return denseOnGPU(s, st)
 	}
@@ -106,14 +112,18 @@ func (sc schedule) step(s *clrt.Scope, st stencil) (step, error) {
 	if s.Device().GPU && st.passesByValue(s) {
 		sc.defines["TAPS_BY_VALUE"] = len(st.taps)
 	}
-	var table *clrt.Array
-	if !sc.alongRows {
-		var err error
-		if table, err = s.Upload(st.rowTable(sc.rows)); err != nil {
-			return nil, err
+	args := append([]any{(*clrt.Array)(nil)}, sc.args...)
+	if !sc.noTable {
+		args[0] = st.rowTable(sc.rows)
+	}
+	for i, arg := range args {
+		if table, ok := arg.(*array.Array); ok {
+			var err error
+			if args[i], err = s.Upload(table); err != nil {
+				return nil, err
+			}
 		}
 	}
-	args := append([]any{table}, sc.args...)
 	k, err := st.build(s, sc.kernel, sc.defines)
 	return func(in, out *clrt.Array) error { return k.launch(sc.grid, in, out, args...) }, err
 }

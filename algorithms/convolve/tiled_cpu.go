@@ -13,18 +13,14 @@ const (
 	haloUnit = 128
 	// maxPanel keeps the rows under a filter in the L2 cache.
 	maxPanel = 4096
-	// A result beyond this would not stay in the caches anyway.
-	minStreamedBytes = 16 << 20
 )
 
 func separableOnCPU(s *clrt.Scope, st stencil) (schedule, bool) {
 	sc, ok := stripSchedule(s, st, "separable", 512, func(rows int) int { return rows })
-	if sc.defines["LANE_INDEX"] = array.Uint32; st.real == array.Float64 {
-		sc.defines["LANE_INDEX"] = array.Uint64
-	}
+	sc.defines["LANE_INDEX"] = st.laneIndex()
 	down, along := st.y.taps, st.x.taps
 	if down == 1 {
-		down, sc.alongRows = 0, true
+		down, sc.noTable = 0, true
 	} else if along == 1 {
 		along = 0
 	}
@@ -46,10 +42,6 @@ func stripSchedule(s *clrt.Scope, st stencil, kind string, strip int, lines func
 	rows = s.Tunable("convolve."+kind+".rows", rows, 4, 8, 12)
 	strip = s.Tunable("convolve."+kind+".strip", strip, 128, 256, 512, 1024)
 	band := rows * s.Tunable("convolve."+kind+".blocks", 8, 2, 32)
-	streams := 0
-	if st.outputs()*st.real.Size() >= minStreamedBytes {
-		streams = s.Tunable("convolve."+kind+".streams", 1, 0)
-	}
 	panel := partSize(st.width(), maxPanel, lanes)
 	items := launch.CeilDiv(st.width(), panel) * launch.CeilDiv(st.y.out, band) * st.z.out * st.volumes()
 	// An odd count of vectors spreads the rows over the cache's sets.
@@ -60,6 +52,22 @@ func stripSchedule(s *clrt.Scope, st stencil, kind string, strip int, lines func
 		defines: kernels.Defines{"STEP": st.step, "STRIP": strip, "PITCH": pitch},
 		grid:    launch.Groups(items, 1),
 		rows:    rows,
-		args:    []any{clrt.LocalBytes(bytes), panel, band, streams},
+		args:    []any{clrt.LocalBytes(bytes), panel, band, streams(s, st, kind)},
 	}, fitsLocally(s, bytes)
+}
+
+// streams is 1 for a result that is better written past the caches.
+func streams(s *clrt.Scope, st stencil, kind string) int {
+	if st.outputs()*st.real.Size() < launch.StreamingBytes {
+		return 0
+	}
+	return s.Tunable("convolve."+kind+".streams", 1, 0)
+}
+
+// laneIndex is the type that shuffles a vector of sums.
+func (st stencil) laneIndex() array.DType {
+	if st.real == array.Float64 {
+		return array.Uint64
+	}
+	return array.Uint32
 }

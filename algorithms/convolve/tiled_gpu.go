@@ -139,12 +139,12 @@ func alongOnGPU(s *clrt.Scope, st stencil) (schedule, bool) {
 	}
 	bytes := rows * t.pitch * st.real.Size()
 	return schedule{
-		kernel:    "along_gpu",
-		alongRows: true,
-		defines:   kernels.Defines{"TAPS_X": st.x.taps, "STEP": st.step, "RUN": t.run, "FOLDED": folded},
-		grid:      launch.Groups(tiles*st.volumes(), min(items, t.items(st))),
-		rows:      rows,
-		args:      []any{clrt.LocalBytes(bytes), t.columns, t.pitch, t.slack},
+		kernel:  "along_gpu",
+		noTable: true,
+		defines: kernels.Defines{"TAPS_X": st.x.taps, "STEP": st.step, "RUN": t.run, "FOLDED": folded},
+		grid:    launch.Groups(tiles*st.volumes(), min(items, t.items(st))),
+		rows:    rows,
+		args:    []any{clrt.LocalBytes(bytes), t.columns, t.pitch, t.slack},
 	}, fitsLocally(s, bytes)
 }
 

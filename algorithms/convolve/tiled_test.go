@@ -52,6 +52,24 @@ func TestTiledGivesNaiveBytes(t *testing.T) {
 	}
 }
 
+// Many narrow tiles share a work-group on a GPU, and many narrow rows a vector on a CPU. Each case builds its own programs.
+func TestNarrowDataGivesNaiveBytes(t *testing.T) {
+	last := []int{-2, -1}
+	notFinite := single(2203, 19, 4)
+	array.Values[float32](notFinite)[75], array.Values[float32](notFinite)[400] = float32(math.NaN()), float32(math.Inf(1))
+	for _, c := range []algotest.Case{
+		separable(notFinite, params{"filter": single(9), "axes": last}),
+		separable(algotest.Noise(array.Uint8, 131, 301, 3), params{"filter": single(4), "axes": last, "mode": "constant", "cval": 2, "size": "full"}),
+		dense(notFinite, params{"filter": [][]float64{{1, 0, 1}, {0, 0, 0}, {1, 0, 2}}, "mode": "wrap"}),
+		dense(algotest.Noise(array.Complex128, 2203, 5, 7), params{"filter": single(2, 3), "mode": "constant", "cval": 2}),
+		dense(single(2203, 7, 16), params{"filter": single(2203, 2, 4), "axes": last, "size": "valid"}),
+		dense(single(20001, 5), params{"filter": single(7), "axes": -1, "mode": "mirror"}),
+		dense(single(1103, 7, 3, 5), params{"filter": single(3, 2, 2)}),
+	} {
+		expectNaiveBytes(t, c)
+	}
+}
+
 func TestStreamedStoresGiveNaiveBytes(t *testing.T) {
 	for _, input := range []*array.Array{single(2047, 2051), single(1100, 61, 63)} {
 		expectNaiveBytes(t, separable(input, params{"filter": single(9), "axes": []int{-2, -1}}))

@@ -48,6 +48,20 @@ INLINE void add_taps(real sums[ROWS], const real *window, TAP_SPACE const real *
     }
 }
 
+// These two move a constant count of vectors between registers and a column in local memory.
+INLINE void put_window(local real4 *column, const real *window, int vectors) {
+    UNROLL for (int q = 0; q < MAX_COUNT / 4 + 1; q++)
+        if (q < vectors) column[q] = (real4)(window[4 * q], window[4 * q + 1], window[4 * q + 2], window[4 * q + 3]);
+}
+
+INLINE void get_window(real *window, local const real4 *column, int vectors) {
+    UNROLL for (int q = 0; q < MAX_COUNT / 4 + 1; q++) {
+        if (q >= vectors) continue;
+        real4 four = column[q];
+        window[4 * q] = four.x, window[4 * q + 1] = four.y, window[4 * q + 2] = four.z, window[4 * q + 3] = four.w;
+    }
+}
+
 // Stores the sums that lie within the `count` rows that are left.
 INLINE void store_column(global real *out, uindex top, index stride, const real sums[ROWS], int count) {
     if (count >= ROWS) {

@@ -22,17 +22,6 @@
 #define HALO_ROWS (TILE / HALO_COLUMNS)
 #define HALO_LOADS ((WINDOW + HALO_ROWS - 1) / HALO_ROWS)
 
-INLINE void put_window(local real4 *column, const real *window) {
-    UNROLL for (int q = 0; q < VECTORS; q++) column[q] = (real4)(window[4 * q], window[4 * q + 1], window[4 * q + 2], window[4 * q + 3]);
-}
-
-INLINE void get_window(real *window, local const real4 *column) {
-    UNROLL for (int q = 0; q < VECTORS; q++) {
-        real4 four = column[q];
-        window[4 * q] = four.x, window[4 * q + 1] = four.y, window[4 * q + 2] = four.z, window[4 * q + 3] = four.w;
-    }
-}
-
 // sums[i] takes the plane under the i-th plane of the taps.
 INLINE void add_plane(real sums[LIVE_PLANES][ROWS], local const real4 *column, TAP_SPACE const real *taps) {
 #if UNROLL_X
@@ -42,7 +31,7 @@ INLINE void add_plane(real sums[LIVE_PLANES][ROWS], local const real4 *column, T
 #endif
     for (int kx = 0; kx < TAPS_X; kx++) {
         real window[4 * VECTORS];
-        get_window(window, column + kx * STEP * (PITCH / 4));
+        get_window(window, column + kx * STEP * (PITCH / 4), VECTORS);
         UNROLL for (int i = 0; i < LIVE_PLANES; i++) add_taps(sums[i], window, taps + (i * TAPS_X + kx) * TAPS_Y, TAPS_Y);
     }
 }
@@ -97,7 +86,7 @@ kernel void dense_gpu(global const source *restrict in, STENCIL_ARGUMENTS, globa
     plane_samples next = {{0}};
     load_plane(&next, from, in, s, z, rows);
     for (int p = 0; p < planes; p++) {
-        put_window(column, next.column);
+        put_window(column, next.column, VECTORS);
         UNROLL for (int i = 0; i < HALO_LOADS; i++)
             if (loads_halo(from, i)) halo[i * HALO_ROWS] = next.halo[i];
         barrier(CLK_LOCAL_MEM_FENCE);
