@@ -2,6 +2,7 @@ package diffusion
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/clexp/clexp/algorithms"
@@ -64,31 +65,35 @@ func NewGradientPlan(scope *clrt.Scope, in array.Layout, options GradientOptions
 }
 
 func (p *GradientPlan) prepare(scope *clrt.Scope, axes []int) error {
-	// The axes after the last one to differentiate count as parts of an element, which keeps rows long.
-	last := slices.Max(axes)
-	elementsInRow := p.input.Shape[last] * stride(p.input, last)
 	dtype := p.output.DType.Real()
 	numbers := p.output.DType.Size() / dtype.Size()
-	rows, width := p.input.Len()/elementsInRow, elementsInRow*numbers
+	count := p.input.Len() * numbers
+	span, group, lanes := 256, 1, 16
+	if device := scope.Device(); device.GPU {
+		span, group, lanes = scope.Tunable("gradient.span", 4, 8), min(scope.Tunable("gradient.group", 128, 256), device.MaxWorkGroup), 1
+	}
+	index, mask := array.Int32, array.Int32
+	if count > math.MaxInt32-span*group*lanes {
+		index = array.Int64
+	}
+	if dtype == array.Float64 {
+		mask = array.Int64
+	}
 	var table []int64
 	for _, axis := range axes {
-		table = append(table, int64(stride(p.input, axis)/elementsInRow), int64(p.input.Shape[axis]))
+		apart := stride(p.input, axis) * numbers
+		period := apart * p.input.Shape[axis]
+		table = append(table, int64(apart), int64(period), int64(group*lanes%period))
 	}
-	onDevice, err := scope.Upload(array.Of(table))
+	onDevice, err := scope.Upload(array.Of(table).Convert(index))
 	if err != nil {
 		return err
 	}
-	device := scope.Device()
-	// items is the number of work-items that share a piece of a row. Each takes span numbers.
-	span, items, group := 4096, 1, 1
-	if device.GPU {
-		span, group = scope.Tunable("gradient.span", 8, 4), min(scope.Tunable("gradient.group", 128, 256), device.MaxWorkGroup)
-		items = min(group, launch.CeilDiv(width, span))
-	}
-	pieces := launch.CeilDiv(width, items*span)
-	p.grid = clrt.Grid{Global: []int{rows * pieces * items}, Local: []int{group}}
-	p.geometry = []any{int64(rows), int64(width), int64(stride(p.input, last) * numbers), items, int64(pieces), onDevice, len(axes)}
-	p.kernel, err = kernels.Kernel(p.queue, "diffusion/gradient.cl", "gradient", kernels.Defines{"REAL": dtype, "SPAN": span, "SERIAL": !device.GPU})
+	p.grid = launch.Groups(launch.CeilDiv(count, span*group*lanes), group)
+	p.geometry = []any{int64(count), onDevice, len(axes)}
+	streaming := lanes > 1 && count%lanes == 0 && p.output.Bytes() >= launch.StreamingBytes
+	p.kernel, err = kernels.Kernel(p.queue, "diffusion/gradient.cl", "gradient",
+		kernels.Defines{"REAL": dtype, "INDEX": index, "MASK": mask, "SPAN": span, "GROUP": group, "LANES": lanes, "STREAMING": streaming})
 	return err
 }
 

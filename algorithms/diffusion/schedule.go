@@ -31,6 +31,11 @@ func chooseSchedule(scope *clrt.Scope, p planes, naive bool) schedule {
 		s.source, s.group = "diffusion/fused_gpu.cl", min(scope.Tunable("diffusion.group", 128, 64, 256), device.MaxWorkGroup)
 		s.update = tile{scope.Tunable("diffusion.rows", gpuRows(device, p), 4, 8, 16, 32), scope.Tunable("diffusion.columns", 4, 1, 2)}
 		s.defines = kernels.Defines{"LANES": 1, "ALIGNED": p.width%4 == 0, "ROWS_UNROLLED": scope.Tunable("diffusion.unroll", 4, 1, 2)}
+	} else if launch.IsNarrow(p.count*p.height, p.width) {
+		s.source, s.group = "diffusion/narrow_cpu.cl", 1
+		s.update = tile{scope.Tunable("diffusion.rows", 128, 16, 32), p.width}
+		s.squares = s.update
+		s.defines = kernels.Defines{"LANES": 16}
 	} else {
 		s.source, s.group = "diffusion/fused_cpu.cl", 1
 		s.update = tile{scope.Tunable("diffusion.rows", 32, 16, 128), scope.Tunable("diffusion.columns", 4096, 512, 1024)}
@@ -41,10 +46,11 @@ func chooseSchedule(scope *clrt.Scope, p planes, naive bool) schedule {
 	return s
 }
 
-// gpuRows is the height of a tile. Tall tiles repeat less work, but too few of them leave the device idle.
+// gpuRows is the height of a tile. Tall tiles repeat less work, but too few of them leave the device idle,
+// and in a narrow image they set neighbouring work-items far apart in memory.
 func gpuRows(device clrt.Device, p planes) int {
-	const tall, short, itemsPerUnit = 16, 4, 1024
-	if p.count*p.tilesInOne(tile{tall, 4}) < itemsPerUnit*device.ComputeUnits {
+	const tall, short, itemsPerUnit, narrow = 16, 4, 1024, 8
+	if p.width <= narrow || p.count*p.tilesInOne(tile{tall, 4}) < itemsPerUnit*device.ComputeUnits {
 		return short
 	}
 	return tall

@@ -4,15 +4,9 @@
 // `squares` has tiles of CELL_ROWS by COLUMNS, and leaves a sum for each 4 columns: down each column,
 // then the columns in pairs. `update` has tiles of ROWS by COLUMNS. Tunables: ROWS and COLUMNS.
 
-#include "formulas.h"
+#include "spans.h"
 
 #define VECTORS (COLUMNS / 16)
-#define LANE_OFFSETS CONVERT_LANES(REAL, LANE_NUMBERS)
-
-// Sixteen pixels, and the same moved by one to either side.
-typedef struct {
-    lanes left, middle, right;
-} Span;
 
 INLINE Span load_span(global const real *row, int x, int width) {
     if (x > 0 && x + 16 < width) return (Span){LOAD(global, row + x - 1), LOAD(global, row + x), LOAD(global, row + x + 1)};
@@ -24,16 +18,6 @@ INLINE Span load_span(global const real *row, int x, int width) {
         for (int k = x; k < width; k++) v = LANE_OFFSETS == (real)(k - x) ? (lanes)row[k] : v;
     }
     return (Span){(lanes)(row[max(x - 1, 0)], v.s012, v.s3456, v.s789abcde), v, (lanes)(v.s12345678, v.s9abc, v.sdef, row[min(x + 16, width - 1)])};
-}
-
-INLINE void store_span(lanes v, global real *row, int x, int width) {
-    if (x + 16 <= width) {
-        STORE(global, row + x, v);
-        return;
-    }
-    real last[16];
-    vstore16(v, 0, last);
-    for (int k = x; k < width; k++) row[k] = last[k - x];
 }
 
 INLINE lanes columns_left(int x, int width) { return (real)min(width - x, 32) - LANE_OFFSETS; }
@@ -57,18 +41,9 @@ kernel void squares(PLANES) {
         }
     }
     for (int x = tile.x, i = 0; x < right; x += 16, i++) {
-        lanes sum = columns_left(x, width) > 0 ? sums[i] : (lanes)0;
-        real4 cells = (sum.s048c + sum.s159d) + (sum.s26ae + sum.s37bf);
+        real4 cells = cell_sums(columns_left(x, width) > 0 ? sums[i] : (lanes)0);
         UNROLL for (int k = 0; k < 4; k++) if (x / 4 + k < cells_across) out[x / 4 + k] = ((real *)&cells)[k];
     }
-}
-
-INLINE lanes flux_between_rows(Span upper, Span lower, real inverse_q) {
-    return flux(lower.middle - upper.middle, (upper.right - upper.left) + (lower.right - lower.left), inverse_q);
-}
-
-INLINE lanes flux_eastward(Span above, Span here, Span below, real inverse_q) {
-    return flux(here.right - here.middle, (below.middle - above.middle) + (below.right - above.right), inverse_q);
 }
 
 kernel void update(PLANES, STEP) {
@@ -81,7 +56,7 @@ kernel void update(PLANES, STEP) {
     for (int x = tile.x, i = 0; x < right; x += 16, i++) north[i] = flux_between_rows(SPAN(tile.y - 1, x), SPAN(tile.y, x), inverse_q);
     for (int y = tile.y; y < min(tile.y + ROWS, height); y++) {
         Span above = SPAN(y - 1, tile.x), here = SPAN(y, tile.x), below = SPAN(y + 1, tile.x);
-        real entering = flux(here.middle - here.left, (below.left - above.left) + (below.middle - above.middle), inverse_q).s0;
+        real entering = flux_from_west(above, here, below, inverse_q).s0;
         for (int x = tile.x, i = 0; x < right; x += 16, i++) {
             PREFETCH(in + (y + 2L) * width + x);
             above = SPAN(y - 1, x), here = SPAN(y, x), below = SPAN(y + 1, x);

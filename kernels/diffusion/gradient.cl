@@ -1,73 +1,75 @@
 // Derivatives along several axes in one pass: central inside, and one-sided at the ends.
 //
-// The data is rows of `width` numbers. A row holds the innermost axis to differentiate, whose samples
-// are `step` apart. It is cut into pieces, which go in C order. A piece is shared by `items` work-items,
-// each of which takes SPAN numbers, `items` apart. With SERIAL, `items` is 1.
-// Tunables: SPAN and the work-group's size.
+// The data is one flat run of `count` numbers, so short rows cost no more than long ones. A work-group
+// takes the next SPAN × GROUP vectors of LANES numbers, and a work-item every GROUP-th of those.
+// STREAMING writes past a CPU's caches, and needs 16 to divide the count. Tunables: SPAN and GROUP.
 
+#include "vectors.h"
+
+typedef INDEX index;
+typedef LANES_OF(INDEX) indices;
+
+#define APART (GROUP * LANES)
+
+// A number's phase is its index modulo the period. Those below `stride` are the first of their lines,
+// and those from period − stride on are the last.
 typedef struct {
-    long rows_apart; // 0 for the axis within a row
-    long length;
+    index stride, period;
+    index advance; // APART modulo the period
 } Axis;
 
-INLINE real slope(real before, real after, bool central) {
-    real result = (after - before) * (central ? (real)0.5f : 1);
-    return CANONICAL(result);
+// For a phase below twice the period.
+#define WRAPPED(phase, axis) ((phase) >= axis.period ? (phase) - axis.period : (phase))
+
+INLINE real slope_at(global const real *in, index i, index phase, Axis axis) {
+    bool first = phase < axis.stride, last = phase >= axis.period - axis.stride;
+    real slope = (in[last ? i : i + axis.stride] - in[first ? i : i - axis.stride]) * (first || last ? 1 : (real)0.5f);
+    return CANONICAL(slope);
 }
 
-// `differences` takes the work-item's numbers, at 0, items, 2 × items and so on below `end`. Their neighbours
-// are `apart` away, but those below `low` have none before, and those from `high` on have none after.
-#if SERIAL
+#if LANES == 1
 
-INLINE void difference_range(global const real *in, global real *out, int i, int end, long back, long forth) {
-    if (end - i < 16) {
-        for (; i < end; i++) out[i] = slope(in[i - back], in[i + forth], back && forth);
-    }
-    for (; i < end; i += 16) {
-        i = min(i, end - 16); // the last vector overlaps the one before
-        real16 result = (vload16(0, in + i + forth) - vload16(0, in + i - back)) * (back && forth ? (real)0.5f : 1);
-        vstore16(CANONICAL(result), 0, out + i);
-    }
-}
-
-INLINE void differences(global const real *in, global real *out, int items, int low, int high, int end, long apart) {
-    difference_range(in, out, 0, min(low, high), 0, apart);
-    difference_range(in, out, high, low, 0, 0);
-    difference_range(in, out, low, high, apart, apart);
-    difference_range(in, out, max(low, high), end, apart, 0);
+INLINE void differences(global const real *in, global real *out, index start, index count, Axis axis) {
+    real slopes[SPAN];
+    index phase = start % axis.period;
+    UNROLL for (int k = 0; k < SPAN; k++, phase = WRAPPED(phase + axis.advance, axis))
+        if (start + k * APART < count) slopes[k] = slope_at(in, start + k * APART, phase, axis);
+    UNROLL for (int k = 0; k < SPAN; k++)
+        if (start + k * APART < count) out[start + k * APART] = slopes[k];
 }
 
 #else
 
-INLINE void differences(global const real *in, global real *out, int items, int low, int high, int end, long apart) {
-    real before[SPAN], after[SPAN];
-    UNROLL for (int k = 0; k < SPAN; k++) {
-        int i = min(k * items, end - 1); // loads without a condition overlap
-        before[k] = (i < low ? in : in - apart)[i];
-        after[k] = (i < high ? in + apart : in)[i];
-    }
-    UNROLL for (int k = 0, i = 0; k < SPAN; k++, i += items) {
-        real result = slope(before[k], after[k], i >= low && i < high);
-        if (i < end) out[i] = result;
+INLINE void store_slopes(global real *out, lanes slopes) {
+    if (STREAMING) STREAM(out, CANONICAL(slopes));
+    else STORE(global, out, CANONICAL(slopes));
+}
+
+INLINE void differences(global const real *in, global real *out, index start, index count, Axis axis) {
+    const indices offsets = CONVERT_LANES(INDEX, LANE_NUMBERS) % axis.period;
+    const index end = min(start + SPAN * LANES, count), last_central = axis.period - axis.stride - LANES;
+    for (index i = start, phase = start % axis.period; i < end; i += LANES, phase = WRAPPED(phase + axis.advance, axis)) {
+        if (phase >= axis.stride && phase <= last_central) {
+            store_slopes(out + i, (LOAD(global, in + i + axis.stride) - LOAD(global, in + i - axis.stride)) * (real)0.5f);
+            continue;
+        }
+        // The lanes that have a neighbour within the data, on each side. A vector needs all or none.
+        const index before = i + LANES - axis.stride, after = count - axis.stride - i;
+        if (i + LANES > count || (before > 0 && before < LANES) || (after > 0 && after < LANES)) {
+            NO_UNROLL for (index j = i; j < min(i + LANES, count); j++) out[j] = slope_at(in, j, j % axis.period, axis);
+            continue;
+        }
+        indices phases = WRAPPED(phase + offsets, axis);
+        LANES_OF(MASK) first = CONVERT_LANES(MASK, phases < axis.stride), last = CONVERT_LANES(MASK, phases >= axis.period - axis.stride);
+        lanes here = LOAD(global, in + i), low = LOAD(global, in + (before > 0 ? i - axis.stride : i));
+        lanes high = LOAD(global, in + (after > 0 ? i + axis.stride : i));
+        store_slopes(out + i, ((last ? here : high) - (first ? here : low)) * (first | last ? (lanes)1 : (lanes)0.5f));
     }
 }
 
 #endif
 
-kernel void gradient(global const real *restrict in, global real *restrict out, long rows, long width, long step,
-                     int items, long pieces, constant Axis *axes, int axis_count) {
-    long item = get_global_id(0), piece = item / items, row = piece / pieces;
-    if (row >= rows) return;
-    const long x = (piece - row * pieces) * items * SPAN + (item - piece * items), end = min(width - x, (long)items * SPAN);
-    if (end <= 0) return;
-    in += row * width + x, out += row * width + x;
-    for (int a = 0; a < axis_count; a++, out += rows * width) {
-        Axis axis = axes[a];
-        long low = step - x, high = width - step - x, apart = step;
-        if (axis.rows_apart > 0) {
-            long i = row / axis.rows_apart % axis.length;
-            low = i == 0 ? end : 0, high = i == axis.length - 1 ? 0 : end, apart = axis.rows_apart * width;
-        }
-        differences(in, out, items, clamp(low, 0L, end), clamp(high, 0L, end), end, apart);
-    }
+kernel void gradient(global const real *restrict in, global real *restrict out, long count, constant Axis *axes, int axis_count) {
+    const index start = (index)get_group_id(0) * (SPAN * APART) + get_local_id(0);
+    for (int a = 0; a < axis_count; a++, out += count) differences(in, out, start, count, axes[a]);
 }
