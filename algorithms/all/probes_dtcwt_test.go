@@ -30,7 +30,7 @@ func dtcwtProbes() []probe {
 		{"no levels", single(3, 5), algotest.Params{"levels": 0}, true},
 		{"wide", single(37, 547), nil, false},
 		{"tall", single(281, 3), algotest.Params{"levels": 6}, false},
-		{"batch", single(3, 7, 11, 18), algotest.Params{"rank": 2}, false},
+		{"batch", single(11, 7, 11, 18), algotest.Params{"rank": 2}, false},
 		{"volumes", single(2, 9, 14, 139), nil, false},
 		{"NaN", withNaN, algotest.Params{"levels": 2}, false},
 		{"float64", algotest.Noise(array.Float64, 37, 50), nil, false},

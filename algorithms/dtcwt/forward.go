@@ -132,6 +132,9 @@ func (b *builder) fusedAnalysis(l level) (analysis, error) {
 // planarAnalysis prepares the fused kernel, whose launcher takes the arguments low_z, high_z, low and high.
 func (b *builder) planarAnalysis(l level) (launcher, error) {
 	bank := b.bank(l.number, false)
+	if s, ok := b.narrowCPUSchedule(l, bank); ok {
+		return b.launcher("analysis_narrow_cpu.cl", "analyse", s, bank.defines(b.dtype), b.subbandDefines())
+	}
 	s, err := b.analysisSchedule(l, bank)
 	if err != nil {
 		return nil, err

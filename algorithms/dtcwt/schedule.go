@@ -88,14 +88,35 @@ func (r stripRow) grid(strips int) clrt.Grid {
 	return launch.Groups(launch.CeilDiv(strips*r.span, r.advance), r.group)
 }
 
+// narrowCPUSchedule suits a CPU where there are many images, whose rows would fill half a vector at most.
+func (b *builder) narrowCPUSchedule(l level, bank bank) (schedule, bool) {
+	const widest, fewest, samples = cpuLanes / 2, 4 * cpuLanes, 1024
+	planes, y, x := b.planar(l)
+	band := y.blocks
+	if y.samples*x.samples > samples {
+		band = (samples/x.samples - 2*bank.reach) / bank.stepIn
+	}
+	if b.gpu || b.Rank != 2 || planes < fewest || x.blocks > widest || band < 1 {
+		return schedule{}, false
+	}
+	items := launch.CeilDiv(planes, cpuLanes) * launch.CeilDiv(y.blocks, band)
+	return schedule{kernels.Defines{"WIDTH": widest, "SAMPLES": samples}, launch.Groups(items, 1), []any{y.packed(), x.packed(), planes, band}}, true
+}
+
 func (b *builder) analysisSchedule(l level, bank bank) (schedule, error) {
 	if !b.gpu {
 		return b.cpuTiles(l, b.scope.Tunable(knob("dtcwt", l, "width"), 256/b.sources(), 32, 64, 128, 256, 512), 64, b.high(l)), nil
 	}
 	planes, y, x := b.planar(l)
-	row, err := b.newStripRow(x.blocks, launch.RoundUp(2*bank.reach/bank.stepIn, sectorBlocks), bank.stepIn, knob("dtcwt", l, "group"), 128)
+	halo := launch.RoundUp(2*bank.reach/bank.stepIn, sectorBlocks)
+	row, err := b.newStripRow(x.blocks, halo, bank.stepIn, knob("dtcwt", l, "group"), 128)
 	if err != nil {
 		return schedule{}, err
+	}
+	// A narrow strip is better off without its halo.
+	narrow := x.blocks <= min(2*halo, row.group/bank.stepIn) && launch.IsNarrow(planes*y.blocks, x.blocks)
+	if narrow {
+		row.span, row.advance = x.blocks, row.group/bank.stepIn/x.blocks*x.blocks
 	}
 	rows := bank.stepIn
 	if b.Rank == 2 {
@@ -113,7 +134,7 @@ func (b *builder) analysisSchedule(l level, bank bank) (schedule, error) {
 	staged := b.scope.Tunable(knob("dtcwt", l, "staged"), 1, 0) == 1 && rows%bank.stepIn == 0 && stage <= room
 	strips := planes * launch.CeilDiv(y.blocks, rows)
 	return schedule{
-		kernels.Defines{"GROUP": row.group, "ADVANCE": row.advance, "ROWS": rows, "STAGED": staged},
+		kernels.Defines{"GROUP": row.group, "ADVANCE": row.advance, "ROWS": rows, "STAGED": staged, "NARROW": narrow},
 		row.grid(strips), []any{y.packed(), x.packed(), row.span, strips},
 	}, nil
 }

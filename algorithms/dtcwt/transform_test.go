@@ -182,6 +182,12 @@ func TestNaiveGivesTheBytesOfFused(t *testing.T) {
 	}
 }
 
+// Many narrow images have schedules of their own. On a CPU, tall ones are cut into bands.
+func TestNarrowImagesGiveNaiveBytes(t *testing.T) {
+	c := algotest.Case{Algorithm: forward, Input: algotest.Noise(array.Float32, 67, 437, 5), Params: algotest.Params{"rank": 2, "levels": 3}}
+	algotest.SameBytes(t, "naive", c.Run(t, "naive"), c.Run(t, "fused"))
+}
+
 // Only large data is streamed past a CPU's caches, and walked in tall strips on a GPU.
 func TestRoundTripOfLargeData(t *testing.T) {
 	for _, shape := range [][]int{{2200001}, {1501, 1403}, {131, 129, 133}} {

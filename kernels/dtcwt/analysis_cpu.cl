@@ -8,20 +8,10 @@
 #include "runs.h"
 
 #define LINE_SPACE private
+#define BLOCK_STRIDE 1
 #define MARGIN WHOLE_VECTORS(REACH + 1)
 #define PITCH (STEP_IN * (WIDTH + LANES) + 2 * MARGIN)
 #include "analysis.h"
-
-INLINE real4 quarter(lanes v, int i) { return i == 0 ? v.lo.lo : i == 1 ? v.lo.hi : i == 2 ? v.hi.lo : v.hi.hi; }
-
-// Lays the subbands of LANES blocks out as they lie in memory.
-INLINE void write_subbands(lanes subbands[SUBBANDS][2], real4 *words) {
-    UNROLL_BANDS for (int word = 0; word < WORDS; word++) {
-        lanes parts[4] = {subbands[2 * word][0], subbands[2 * word][1], subbands[2 * word + 1][0], subbands[2 * word + 1][1]};
-        transpose_quarters(parts);
-        UNROLL for (int lane = 0; lane < LANES; lane++) words[lane * WORDS + word] = quarter(parts[lane % 4], lane / 4);
-    }
-}
 
 kernel void analyse(global const real *restrict low_z, global const real *restrict high_z, global real *restrict low, global real *restrict high,
                     int4 packed_y, int4 packed_x, int width, int tiles, int strips, int height, int streamed) {
@@ -67,7 +57,7 @@ kernel void analyse(global const real *restrict low_z, global const real *restri
 
         for (int i = 0; i < count; i += LANES) {
             lanes quads[LAYERS][4], subbands[SUBBANDS][2];
-            analyse_block(deinterleaved + i, quads, subbands);
+            analyse_block(deinterleaved + i, 0, quads, subbands);
             UNROLL for (int row = 0; row < 2 * LAYERS; row++) write_blocks(quads[row / 2] + row % 2 * 2, 2, lows[row] + 2 * i);
             write_subbands(subbands, words + i * WORDS);
         }

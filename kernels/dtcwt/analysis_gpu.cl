@@ -2,7 +2,8 @@
 //
 // A strip is ROWS rows of blocks, and a work-group of GROUP items takes ADVANCE columns of blocks
 // from the row of strips (see columns.h). Each item first filters one column of samples into local memory, and then
-// does every STEP_IN-th block of one column of blocks.
+// does every STEP_IN-th block of one column of blocks. NARROW strips have no halo, and
+// each lies within one work-group.
 //
 // Tunables: GROUP; ROWS; STAGED, which passes the subbands through local memory so that
 // neighbouring items store neighbouring words, and needs ROWS to be a multiple of STEP_IN.
@@ -35,7 +36,7 @@ void analyse(global const real *restrict low_z, global const real *restrict high
 
     StripColumn at = strip_column(get_group_id(0) * ADVANCE + item / STEP_IN, span, strips, ROWS, y);
     if (at.used) {
-        int sample_x = fine_index(x, STEP_IN * at.column + item % STEP_IN - REACH);
+        int sample_x = fine_index(x, STEP_IN * at.column + item % STEP_IN - (NARROW ? 0 : REACH));
         UNROLL for (int source = 0; source < SOURCES; source++) {
             real column[HEIGHT];
             load_column(SOURCE_PLANE(low_z, high_z, at.plane, source, y, x) + sample_x, x.samples,
@@ -48,11 +49,13 @@ void analyse(global const real *restrict low_z, global const real *restrict high
     int start = item % (GROUP / STEP_IN);
     at = strip_column(get_group_id(0) * ADVANCE + start, span, strips, ROWS, y);
     bool owned = at.used && start < ADVANCE && at.column < x.blocks;
+    int places[WINDOW], phase = positive_mod(STEP_IN * at.column - REACH, 2 * STEP_IN * x.blocks);
+    UNROLL for (int k = 0; k < WINDOW; k++) places[k] = next_reflected(&phase, STEP_IN * x.blocks);
     for (int first_row = 0; first_row < ROWS; first_row += STEP_IN) {
         int row = first_row + item / (GROUP / STEP_IN), block_y = at.first_y + row, block = -1;
         real quads[LAYERS][4], subbands[SUBBANDS][2];
         if (owned && row < ROWS && block_y < y.blocks) {
-            analyse_block(lines + row * ROW_SIZE + STEP_IN * start, quads, subbands);
+            analyse_block(lines + row * ROW_SIZE + STEP_IN * (NARROW ? start - at.column : start), places, quads, subbands);
             UNROLL for (int i = 0; i < 2 * LAYERS; i++) {
                 real2 pair = (real2)(canonical(quads[i / 2][i % 2 * 2]), canonical(quads[i / 2][i % 2 * 2 + 1]));
                 ((global real2 *)(low + lowpass_row(at.plane, block_y, i, y, x)))[at.column] = pair;

@@ -17,6 +17,14 @@ INLINE StripColumn strip_column(size_t along, uint span, uint strips, uint heigh
     return at;
 }
 
+// Reflects consecutive positions into an axis of n samples, with one division for all: *phase begins
+// as the first position modulo 2n.
+INLINE int next_reflected(int *phase, int n) {
+    int i = *phase;
+    *phase = i + 1 == 2 * n ? 0 : i + 1;
+    return min(i, 2 * n - 1 - i);
+}
+
 // Loads count samples of a column from position on. The column has n samples. It is padded to the
 // length padded by repeating its edge samples, lead of them in front, and reflected beyond that.
 INLINE void load_column(global const real *top, int pitch, int position, int n, int lead, int padded, int count, real *column) {
@@ -25,12 +33,9 @@ INLINE void load_column(global const real *top, int pitch, int position, int n, 
         UNROLL for (int k = 0; k < count; k++) column[k] = top[(size_t)(first + k) * pitch];
         return;
     }
-    // fine_index or coarse_index of each, with one division for all.
-    int period = 2 * padded, i = positive_mod(position, period);
-    UNROLL for (int k = 0; k < count; k++) {
-        column[k] = top[(size_t)clamp(min(i, period - 1 - i) - lead, 0, n - 1) * pitch];
-        i = i + 1 == period ? 0 : i + 1;
-    }
+    // fine_index or coarse_index of each.
+    int phase = positive_mod(position, 2 * padded);
+    UNROLL for (int k = 0; k < count; k++) column[k] = top[(size_t)clamp(next_reflected(&phase, padded) - lead, 0, n - 1) * pitch];
 }
 
 // Stores a block as row[first] and on, leaving out what falls beyond the row's n samples.
