@@ -52,6 +52,7 @@ func harrisProbes() []probe {
 		of("one candidate", true, algotest.Noise(array.Float32, 9, 9), nil),
 		of("NaN", true, holed, algotest.Params{"max_corners": 20}),
 		of("planes", true, algotest.Noise(array.Uint8, 3, 19, 23), algotest.Params{"max_corners": 3}),
+		of("small planes", false, algotest.Noise(array.Float32, 2115, 17, 22), algotest.Params{"max_corners": 2}),
 		of("threshold", false, algotest.Noise(array.Uint8, 307, 1031), algotest.Params{"max_corners": 0}),
 		of("float64 even window", true, algotest.Noise(array.Float64, 23, 67), algotest.Params{"block_size": 4}),
 		of("longest window", false, algotest.Noise(array.Float32, 211, 587), algotest.Params{"sigma": 5}),

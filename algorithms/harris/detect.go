@@ -16,10 +16,11 @@ type detectorMaker func(*clrt.Scope, problem, *lists) (detector, error)
 
 // lists holds the corners of each tile, as tiles.h lays them out.
 type lists struct {
-	// span is the width of a tile with its halo, and group the size of its work-group.
-	span, group       int
+	// span is the width of a tile with its halo, group its work-items, and pack the tiles in a work-group.
+	span, group, pack int
 	tiles, perPlane   int
-	tiling            [7]int32
+	capacity          int
+	tiling            [8]int32
 	scores, positions *clrt.Array
 	counts            *clrt.Array
 }
@@ -27,10 +28,10 @@ type lists struct {
 func newLists(s *clrt.Scope, p problem) (*lists, error) {
 	device := s.Device()
 	width, height, halo := p.width-2*p.margin(), p.height-2*p.margin(), len(p.window)+1
-	l := &lists{group: 1}
+	l := &lists{group: 1, pack: 1}
 	var rows int
 	if device.GPU {
-		columns := s.Tunable("harris.columns", 2, 1, 4)
+		columns := s.Tunable("harris.columns", 2, 4)
 		l.group = launch.GroupSize(device, s.Tunable("harris.span", defaultSpan(width, halo), 64, 128, 256)/columns)
 		l.span, rows = l.group*columns, s.Tunable("harris.band", 128, 32, 64, 256)
 	} else {
@@ -48,12 +49,18 @@ func newLists(s *clrt.Scope, p problem) (*lists, error) {
 	tileHeight := launch.CeilDiv(height, launch.CeilDiv(height, rows))
 	l.perPlane = across * launch.CeilDiv(height, tileHeight)
 	l.tiles = p.planes * l.perPlane
+	if columns := l.span / l.group; device.GPU && l.perPlane == 1 {
+		items := launch.RoundUp(launch.CeilDiv(width+halo, columns), 4)
+		if l.pack = launch.TilesInGroup(s, l.tiles, items); l.pack > 1 {
+			l.span, l.group = items*columns, items
+		}
+	}
 	// No two strict maxima share a 2×2 block.
-	capacity := launch.CeilDiv(tileWidth, 2) * launch.CeilDiv(tileHeight, 2)
-	for i, field := range []int{p.width, p.height, tileWidth, tileHeight, across, l.perPlane, capacity} {
+	l.capacity = launch.CeilDiv(tileWidth, 2) * launch.CeilDiv(tileHeight, 2)
+	for i, field := range []int{p.width, p.height, tileWidth, tileHeight, across, l.perPlane, l.tiles, l.capacity} {
 		l.tiling[i] = int32(field)
 	}
-	segments := launch.Ints(l.tiles, capacity)
+	segments := launch.Ints(l.tiles, l.capacity)
 	arrays, err := s.NewArrays(segments.As(p.in.DType.Real()), segments, launch.Ints(l.tiles))
 	if err != nil {
 		return nil, err
@@ -98,12 +105,13 @@ func newConstants(s *clrt.Scope, p problem) (c constants, err error) {
 
 func newFused(s *clrt.Scope, p problem, l *lists) (detector, error) {
 	dtype := p.in.DType.Real()
-	defines := kernels.Defines{"PIXEL": p.in.DType, "REAL": dtype, "TAPS": len(p.window), "GROUP": l.group, "SPAN": l.span}
+	defines := kernels.Defines{"PIXEL": p.in.DType, "REAL": dtype, "TAPS": len(p.window), "GROUP": l.group, "SPAN": l.span, "PACK": l.pack}
 	source := "harris/fused_cpu.cl"
 	if s.Device().GPU {
 		source = "harris/fused_gpu.cl"
 		defines["ROWS"] = s.Tunable("harris.rows", 16/dtype.Size(), 2, 4, 8)
 		defines["COLUMNS"] = l.span / l.group
+		defines["ALIGNED"] = p.width%2 == 0 && len(p.window)%2 == 1
 	}
 	kernel, err := kernels.Kernel(s.Queue, source, "detect", defines)
 	if err != nil {
@@ -111,7 +119,7 @@ func newFused(s *clrt.Scope, p problem, l *lists) (detector, error) {
 	}
 	c, err := newConstants(s, p)
 	return func(image *clrt.Array) error {
-		return s.Launch(kernel, launch.Groups(l.tiles, l.group), image, c.taps, c.k, c.minResponse, l.tiling, l.scores, l.positions, l.counts)
+		return s.Launch(kernel, launch.Packed(l.tiles, l.group, l.pack), image, c.taps, c.k, c.minResponse, l.tiling, l.scores, l.positions, l.counts)
 	}, err
 }
 

@@ -146,8 +146,8 @@ func TestThresholdIsInclusive(t *testing.T) {
 }
 
 func TestPlanesAreIndependent(t *testing.T) {
-	// Without a histogram, with one, and with more corners in a plane than one launch sorts.
-	for side, best := range map[int]int{30: 9, 100: 9, 400: 4500} {
+	// Small planes; larger ones without a histogram, with one, and with more corners than one launch sorts.
+	for side, best := range map[int]int{30: 9, 60: 9, 100: 9, 400: 4500} {
 		stack := algotest.Noise(array.Float32, 2, 2, side, side)
 		planes := slices.Collect(slices.Chunk(array.Values[float32](stack), side*side))
 		clear(planes[1])

@@ -47,7 +47,7 @@ INLINE uint corners_among(const real *above, const real *here, const real *below
 kernel void detect(global const PIXEL *restrict in, constant real *taps, real k, real threshold, tiling t,
                    global real *restrict scores, global int *restrict positions, global int *restrict counts) {
     lanes products[VECTORS][3][TAPS], sums[3][PADDED / 16], responses[3][PADDED / 16];
-    tile area = tile_of_group(t);
+    tile area = own_tile(t);
     int columns = area.right - area.left, vectors = (columns + TAPS + 16) / 16, count = 0;
     long length = (long)t.width * t.height;
     in += area.plane * length;

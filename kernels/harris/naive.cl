@@ -34,7 +34,7 @@ kernel void respond(global const real *tensor, global real *responses, int count
 kernel void detect(global const real *responses, real threshold, tiling t, global real *scores,
                    global int *positions, global int *counts) {
     local int count;
-    tile area = tile_of_group(t);
+    tile area = own_tile(t);
     if (get_local_id(0) == 0) count = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
     for (int y = area.top; y < area.bottom; y++) {

@@ -12,11 +12,13 @@ typedef struct {
     int plane, left, top, right, bottom;
 } tile;
 
-INLINE tile tile_of_group(tiling t) {
-    int index = get_group_id(0) % t.per_plane;
+// A tile beyond the last stands in the first plane, and has no columns.
+INLINE tile own_tile(tiling t) {
+    int number = tile_number(), index = number % t.per_plane;
     int left = MARGIN + index % t.across * t.tile_width, top = MARGIN + index / t.across * t.tile_height;
-    tile result = {get_group_id(0) / t.per_plane, left, top, min(left + t.tile_width, t.width - MARGIN),
+    tile result = {number / t.per_plane, left, top, min(left + t.tile_width, t.width - MARGIN),
                    min(top + t.tile_height, t.height - MARGIN)};
+    if (PACK > 1 && number >= t.all) result.plane = 0, result.right = left;
     return result;
 }
 
@@ -37,14 +39,14 @@ INLINE lanes weighted_sum(const lanes *samples, constant real *taps) {
 // NaN becomes infinity, which is no corner and lets no neighbour be one.
 INLINE lanes response_of(lanes xx, lanes xy, lanes yy, real k) {
     lanes trace = xx + yy, response = fma(-k * trace, trace, fma(xx, yy, -(xy * xy)));
-    return response < (lanes)INFINITY ? response : (lanes)INFINITY;
+    return LANES == 1 ? fmin(response, (lanes)INFINITY) : response < (lanes)INFINITY ? response : (lanes)INFINITY;
 }
 
 // `neighbours` is the greatest response of the eight neighbours.
 #define IS_CORNER(response, neighbours, threshold) ((response) > (neighbours) && (response) >= (threshold) && (response) < INFINITY)
 
 INLINE void list_corner(tiling t, int slot, real response, int x, int y, global real *scores, global int *positions) {
-    long i = segment_of(t, get_group_id(0)) + slot;
+    long i = segment_of(t, tile_number()) + slot;
     scores[i] = fabs(response); // −0 would sort apart from 0
     positions[i] = y * t.width + x;
 }

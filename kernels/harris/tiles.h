@@ -2,10 +2,12 @@
 // of GROUP work-items each. A tile lists its corners in a segment of its own of scores and
 // positions, which has room for as many strict maxima as the tile can hold.
 
+#include "packed.h"
+
 typedef struct {
     int width, height;           // of a plane
     int tile_width, tile_height; // the last of a row or column may be smaller
-    int across, per_plane;       // numbers of tiles
+    int across, per_plane, all;  // numbers of tiles
     int capacity;                // of a segment
 } tiling;
 
