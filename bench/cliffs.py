@@ -9,11 +9,19 @@ from cases import Case, Run, rounds
 from markdown import figure, table
 
 SHAPE_STEPS = ["separable9", "dense5", "fft_convolve", "gradient", "diffusion", "dtcwt", "harris", "regions", "sift"]
+# Each sweep of the spec begins with these shapes. The rest are known by their last side.
 SHAPES = ["round", "odd", "batch", "small", "tenfold"]
+LAST_SIDES = [32, 16, 4]
+# No pixel of a narrow image is far enough from the edges to be a keypoint.
+LEFT_OUT = {("harris", 4), ("sift", 4)}
+
+
+def shape_of(case: Case) -> list[int]:
+    return list(case.source().record["outputs"]["out"]["shape"])
 
 
 def ns_each(case: Case) -> float:
-    return case.ms * 1e6 / int(math.prod(case.source().record["outputs"]["out"]["shape"]))
+    return case.ms * 1e6 / math.prod(shape_of(case))
 
 
 def marked(ratio: float, limit: float) -> str:
@@ -21,10 +29,12 @@ def marked(ratio: float, limit: float) -> str:
 
 
 def shape_row(run: Run, step: str) -> list[str]:
-    # Cases follow the order of the spec's sweep.
-    ns = dict(zip(SHAPES, map(ns_each, run.step(step)), strict=True))
-    growth = 10 * ns["tenfold"] / ns["small"]
-    return [f"`{step}`", figure(ns["round"]), *(marked(ns[s] / ns["round"], 1.5) for s in ("odd", "batch")), marked(growth, 12)]
+    cases = run.step(step)
+    ns = dict(zip(SHAPES, map(ns_each, cases[: len(SHAPES)]), strict=True))
+    by_side = {shape_of(case)[-1]: case for case in cases}
+    awkward = [marked(ns[shape] / ns["round"], 1.5) for shape in ("odd", "batch")]
+    awkward += ["" if (step, side) in LEFT_OUT else marked(ns_each(by_side[side]) / ns["round"], 2) for side in LAST_SIDES]
+    return [f"`{step}`", figure(ns["round"]), *awkward, marked(10 * ns["tenfold"] / ns["small"], 12)]
 
 
 def setting_row(run: Run, step: str, label: Callable[[dict[str, Any]], str]) -> list[str]:
@@ -37,7 +47,7 @@ def setting_row(run: Run, step: str, label: Callable[[dict[str, Any]], str]) -> 
 def cliffs(exp: Path, device: str, folder: Path) -> str:
     *_, run = rounds(exp, "cliffs.toml", device, folder)
     shapes = table(
-        ["step", "round, ns an element", "one off round", "4,096 small images", "tenfold data"],
+        ["step", "round, ns an element", "one off round", "4,096 small images", "batch of 32²", "batch of 16²", "last axis of 4", "tenfold data"],
         (shape_row(run, step) for step in SHAPE_STEPS),
     )
     settings = [setting_row(run, step, lambda params: str(params["mode"])) for step in ("separable9_modes", "dense5_modes")]
