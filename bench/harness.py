@@ -9,6 +9,7 @@ import statistics
 import subprocess
 import tempfile
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -58,13 +59,13 @@ def worker_of(parent: int) -> int:
     return next((pid for pid in pids if status(pid, "PPid") == str(parent) and status(pid, "Name") == status(parent, "Name")), 0)
 
 
-def run(exp: Path, device: str, folder: Path, spec: str) -> Cost:
+def run(exp: Path, device: str, folder: Path, spec: str, flags: Sequence[str] = ()) -> Cost:
     """Runs a spec in a folder, which may hold its results already."""
     folder.mkdir(exist_ok=True)
     (folder / "spec.toml").write_text(spec, encoding="utf-8")
     cost, worker, start = Cost(0, 0), 0, time.perf_counter()
     with open(folder / "log", "wb") as log:
-        process = subprocess.Popen([exp, "run", "spec.toml", "--device", device], cwd=folder, stdout=log, stderr=log)
+        process = subprocess.Popen([exp, "run", "spec.toml", "--device", device, *flags], cwd=folder, stdout=log, stderr=log)
     while process.poll() is None:
         worker = worker if resident(worker) else worker_of(process.pid)
         cost.peak = max(cost.peak, resident(process.pid) + resident(worker))

@@ -54,6 +54,7 @@ PARTS = {
     "cpu-methods": (script("methods.py"), "cpu"),
     "cpu-python": (script("from_python.py"), "cpu"),
     "harness": (script("harness.py"), "cpu"),
+    "slabs": (module("slabs"), "cpu"),
     "reading": (script("reading.py", OTHER_PYTHON), "cpu"),
     "gate": (script("ab.py"), "cpu"),
 }
