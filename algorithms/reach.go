@@ -18,6 +18,9 @@ type Reach struct {
 	// ByOrigin says that the result depends on Operands.Origin, so each run gets consecutive elements of the input.
 	// Axes after one with a halo must then reach everything, and none may wrap.
 	ByOrigin bool
+	// Lists says that the outputs are lists, whose rows go image by image. Axes are then the input's, and all Independent.
+	// A column named "plane" counts the images in C order.
+	Lists bool
 	// Survey, if set, reads the whole input before any slab is computed.
 	Survey *Survey
 	// InputChecks are made on the whole input, beside those of the Description.
@@ -48,6 +51,9 @@ func Batch(count int) Reach {
 	return Reach{Axes: slices.Repeat([]AxisReach{Independent}, max(count, 0))}
 }
 
+// BatchOfLists is Batch for a call whose outputs are Lists.
+func BatchOfLists(count int) Reach { return Reach{Axes: Batch(count).Axes, Lists: true} }
+
 // Survey finds what a slab cannot know of the whole input, such as a threshold's level.
 type Survey struct {
 	// Found is the layout of what Run gives. Each run then gets its part of that as Operands.Found.
@@ -64,6 +70,8 @@ type Scan interface {
 	// Next gives the next count elements, at most Most, until it is called again. After the last come the first again.
 	Next(count int) (*clrt.Array, error)
 	Most() int
+	// Each visits the whole array in parts, on the host.
+	Each(visit func(*array.Array)) error
 	// Extent gives the least and the greatest finite value, or zeros if there is none.
 	Extent() (least, greatest float64, err error)
 }

@@ -27,8 +27,7 @@ def write_volume(path: Path, depth: int, side: int) -> float:
     start = time.perf_counter()
     with open(path, "wb") as file:
         np.lib.format.write_array_header_1_0(file, {"descr": "<f4", "fortran_order": False, "shape": (depth, side, side)})
-        for z in range(depth):
-            file.write(noise[z : z + side].data)
+        file.writelines(noise[z : z + side].data for z in range(depth))
         file.flush()
         os.fsync(file.fileno())
     return path.stat().st_size / (time.perf_counter() - start)

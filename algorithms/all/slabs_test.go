@@ -3,6 +3,7 @@ package all
 import (
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"testing"
 
@@ -85,7 +86,18 @@ var slabTrials = map[string]struct {
 		return algotest.Case{Input: x, Params: params{"formula": "x * a + b",
 			"a": algotest.Noise(array.Float32, x.Shape[0], 1, x.Shape[2]), "b": algotest.Noise(array.Float32, x.Shape[1:]...)}}
 	}},
-	"reduce": {30, func(d draw) algotest.Case {
+	"reduce": {40, func(d draw) algotest.Case {
+		if d.IntN(4) == 0 {
+			in := algotest.Noise(pick(d, array.Float32, array.Float32, array.Int16), d.between(66, 150), 20, 20)
+			if in.DType == array.Float32 {
+				values := array.Values[float32](in)
+				for i := range values {
+					values[i] -= 0.5
+				}
+				values[d.IntN(len(values))] = float32(pick(d, 0, 0, math.Inf(-1), math.NaN()))
+			}
+			return algotest.Case{Input: in, Params: params{"op": "percentile", "q": pick(d, 0, 100, 100*d.Float64(), 100*d.Float64()), "axes": pick(d, []int{0, 1, 2}, []int{0, 1, 2}, []int{0})}}
+		}
 		return algotest.Case{Input: algotest.Noise(array.Float32, d.between(66, 150), d.between(20, 30), pick(d, 20, 70)), Params: params{
 			"op": pick(d, "mean", "mean", "std", "max"), "axes": pick(d, []int{0}, []int{0, 1, 2}, []int{0, 2}, []int{0, 1}), "keepdims": d.IntN(2) == 0}}
 	}},
@@ -125,6 +137,16 @@ var slabTrials = map[string]struct {
 		markers := masks(d).Convert(array.Int32)
 		return algotest.Case{Input: algotest.Noise(array.Float32, markers.Shape...), Meaning: asFrames, Params: params{"markers": markers}}
 	}},
+	"measure": {2, func(d draw) algotest.Case {
+		labels := d.frames(array.Uint8)
+		return algotest.Case{Input: labels, Meaning: asFrames, Params: params{"intensity": algotest.Noise(array.Float32, labels.Shape...)}}
+	}},
+	"harris": {2, func(d draw) algotest.Case {
+		return algotest.Case{Input: algotest.Noise(array.Uint8, d.between(7, 9), 5, 24, 32), Params: params{"max_corners": 5}}
+	}},
+	"sift": {1, func(d draw) algotest.Case {
+		return algotest.Case{Input: algotest.Noise(array.Uint8, 60, 24, 32), Meaning: asFrames, Params: params{"contrast": 0.01}}
+	}},
 	"slice":     {2, onFrames(array.Float32, params{"index": ":, 3, ::-2"})},
 	"pad":       {2, onFrames(array.Float32, params{"width": 2, "axes": []int{1, 2}, "mode": "wrap"})},
 	"transpose": {2, onFrames(array.Float32, nil)},
@@ -150,6 +172,40 @@ func TestSlabsGiveTheBytesOfTheWhole(t *testing.T) {
 	}
 }
 
+// A batch may be far larger than a kernel can index.
+func TestAVastBatchIsPlannedInSlabs(t *testing.T) {
+	for name, trials := range slabTrials {
+		c := trials.make(draw{rand.New(rand.NewPCG(23, 0))})
+		if c.Algorithm = named(name); c.Input == nil || name == "expr" {
+			continue
+		}
+		job, err := c.Job(c.Algorithm.Variants[0].Name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		sources := algorithms.Operands[*slab.Source]{Params: map[string][]*slab.Source{}}
+		in := &job.Call.Input.Arrays[0]
+		in.Shape = [][]int{{1 << 18, 1 << 17}, {32768, 1024, 1024}, {16384, 2, 1024, 1024}}[in.Rank()-2]
+		sources.Input = []*slab.Source{slab.FromFile("", in.Layout)}
+		for _, param := range c.Algorithm.ParamsFor(job.Call.Params) {
+			if a, ok := job.Call.Params[param.Name].(*array.Array); ok && param.Type == algorithms.Operand {
+				layout := array.Layout{DType: a.DType, Shape: in.Shape[in.Rank()-a.Rank():]}
+				job.Call.Params[param.Name], sources.Params[param.Name] = algorithms.Slot{Layout: layout}, []*slab.Source{slab.FromFile("", layout)}
+			}
+		}
+		for _, q := range algotest.Queues(t) {
+			budget := slab.NewBudget(2<<30, new(q.Device()))
+			_, summary, err := budget.Fit(job, 0, func(variant string) (cut slab.Case, err error) {
+				cut.Result, err = budget.Computed(job, sources)
+				return cut, err
+			})
+			if err != nil || summary.Slabs < 2 || summary.Memory > 2<<30 {
+				t.Errorf("%s with %v: %+v, %v", name, c.Params, summary, err)
+			}
+		}
+	}
+}
+
 // tryInSlabs tries a few budgets, from one that nearly holds the whole down to one that holds very little.
 func tryInSlabs(t *testing.T, d draw, c algotest.Case, q *clrt.Queue, variant string) {
 	var whole []*array.Array
@@ -157,6 +213,9 @@ func tryInSlabs(t *testing.T, d draw, c algotest.Case, q *clrt.Queue, variant st
 		whole = c.Reference(t)
 	} else {
 		whole = c.RunOn(t, q, variant)
+	}
+	if whole[0].Len() == 0 {
+		t.Fatalf("%v gives nothing to compare", c.Params)
 	}
 	bytes, cuts := 0, 0
 	for _, a := range append(whole, c.Input) {

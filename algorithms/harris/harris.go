@@ -74,6 +74,7 @@ func Algorithms() []*algorithms.Algorithm {
 		Params:   params,
 		Outputs:  []algorithms.Output{{Name: "keypoints", Help: "N×3: x, y, response, the strongest first; a stack of planes adds the plane as a fourth column"}},
 		Describe: describe,
+		Reach:    declare.ListsOfImages[Options],
 		Variants: []declare.Variant[Options]{
 			{Name: "fused", Help: "gradient, window, response and suppression in one kernel", Revision: 1, Prepare: prepare(newFused)},
 			{Name: "naive", Help: "a kernel and a full-size array for each step", Revision: 1, Prepare: prepare(newNaive)},
@@ -89,7 +90,7 @@ func describe(call algorithms.Call, options Options) (algorithms.Description, er
 	}
 	var description algorithms.Description
 	p, err := newProblem(call.Layout(), options.forRange(call, &description))
-	if err != nil {
+	if declare.AllowLarge(err) != nil {
 		return algorithms.Description{}, err
 	}
 	meaning := algorithms.Meaning{Kind: algorithms.Keypoints, Columns: p.columns()}
@@ -141,11 +142,14 @@ func newProblem(in array.Layout, o Options) (problem, error) {
 	}
 	p := problem{in: in, height: in.Shape[in.Rank()-2], width: in.Shape[in.Rank()-1], window: o.window(), k: o.K}
 	p.planes = in.Len() / (p.height * p.width)
-	if in.Len() > maxPixels || max(p.planes, p.height, p.width) > maxSide {
+	if p.height*p.width > maxPixels || max(p.planes, p.height, p.width) > maxSide {
 		return problem{}, fmt.Errorf("harris takes at most %d pixels, and %d rows, columns or planes; split the input of %v", maxPixels, maxSide, in)
 	}
 	if p.maxCorners = min(o.MaxCorners, maxPixels); p.maxCorners == 0 {
 		p.minResponse = o.MinResponse
+	}
+	if in.Len() > maxPixels {
+		return p, clrt.Unsupported("harris takes at most %d pixels at once, not %v", maxPixels, in)
 	}
 	return p, nil
 }

@@ -51,6 +51,7 @@ func measure() *algorithms.Algorithm {
 		Outputs: []algorithms.Output{{Name: "table",
 			Help: "float64, a row an object: the plane if there are several, label, size, area or volume, centroid, box, axis lengths and intensity"}},
 		Describe:  describeMeasure,
+		Reach:     measureReach,
 		Variants:  []declare.Variant[measureSettings]{{Name: "device", Help: "sums in integers", Revision: 1, Prepare: prepareMeasure}},
 		Reference: measureReference,
 	}.Build()
@@ -155,6 +156,17 @@ func describeMeasure(call algorithms.Call, settings measureSettings) (algorithms
 		description.Warnings = []string{s.warning}
 	}
 	return description, nil
+}
+
+// measureReach cuts the intensity as it does the labels.
+func measureReach(call algorithms.Call, _ measureSettings) []algorithms.Reach {
+	if _, isList := call.Params["intensity"].(*array.Array); isList {
+		return nil
+	}
+	grid, _ := gridOf(call) // Describe has accepted the call
+	r := algorithms.BatchOfLists(call.Layout().Rank() - grid.Rank)
+	r.Along.Params = map[string][][]int{"intensity": {algorithms.LastAxes(len(r.Axes), len(r.Axes))}}
+	return []algorithms.Reach{r}
 }
 
 func prepareMeasure(scope *clrt.Scope, call algorithms.Call, settings measureSettings) (declare.Run, error) {

@@ -40,6 +40,8 @@ type problem struct {
 	in, out array.Layout
 	reduced []bool // for each of the input's axes
 	count   int    // of the values in each result
+	// weight, if set, replaces the percentile: the result lies that far from the least value to the next.
+	weight *float64
 }
 
 func newProblem(in array.Layout, options Options) (p problem, err error) {
@@ -71,7 +73,7 @@ func newProblem(in array.Layout, options Options) (p problem, err error) {
 		err = algorithms.ParamErrorf("q", "missing; set it to the percentile, from 0 to 100")
 	case in.DType.IsComplex() && p.Op != Sum && p.Op != Mean:
 		err = algorithms.ParamErrorf("op", "%s takes no complex values; take abs, real or imag of them with expr", p.Op)
-	case p.sorts() && p.count > math.MaxUint32:
+	case p.sorts() && p.out.Len() > 1 && p.count > math.MaxUint32:
 		err = algorithms.ParamErrorf("op", "a %s is of fewer than 2³² values, not %d", p.Op, p.count)
 	}
 	return p, err
@@ -96,6 +98,9 @@ func (p problem) sorts() bool { return p.Op == Median || p.Op == Percentile }
 
 // rank gives the place of the percentile among the sorted values, and the weight of the one after it.
 func (p problem) rank() (rank int, weight float64) {
+	if p.weight != nil {
+		return 0, *p.weight
+	}
 	q := 50.0
 	if p.Op == Percentile {
 		q = *p.Q

@@ -12,7 +12,9 @@ import (
 // reach offers to stream the input through the first pass, which reads each byte once and in order, and else to cut the axes that are kept.
 func reach(call algorithms.Call, options Options) []algorithms.Reach {
 	p, _ := newProblem(call.Layout(), options) // describe has accepted the call
-	if p.sorts() {
+	if p.sorts() && p.out.Len() == 1 {
+		return []algorithms.Reach{{Survey: p.selectInPasses()}}
+	} else if p.sorts() {
 		return []algorithms.Reach{p.alongKept()}
 	}
 	return []algorithms.Reach{{Survey: p.passInPieces()}, p.alongKept()}

@@ -4,6 +4,7 @@ package reduce
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/array"
@@ -80,7 +81,9 @@ func newPlan(scope *clrt.Scope, in, whole array.Layout, options Options) (*Plan,
 	if p.problem, err = newProblem(in, options); err != nil {
 		return nil, err
 	}
-	if p.problem.sorts() {
+	if p.problem.sorts() && p.problem.count > math.MaxUint32 {
+		err = clrt.Unsupported("a %s takes at most 4×10⁹ values at once, not %d", options.Op, p.problem.count)
+	} else if p.problem.sorts() {
 		p.run, err = preparePercentile(scope, p.problem)
 	} else {
 		p.run, err = p.problem.preparePasses(scope, p.problem.passesWithin(whole), 0)

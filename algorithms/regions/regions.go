@@ -127,7 +127,8 @@ func problemOf(call algorithms.Call, o Options) (p problem, err error) {
 	if o.Rank, err = rankOf(call.Slot(), o.Rank); err != nil {
 		return p, err
 	}
-	return newProblem(call.Layout(), o)
+	p, err = newProblem(call.Layout(), o)
+	return p, declare.AllowLarge(err)
 }
 
 func newProblem(in array.Layout, o Options) (problem, error) {

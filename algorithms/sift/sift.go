@@ -22,6 +22,7 @@ var siftAlgorithm = declare.Algorithm[Options]{
 		{Name: "descriptors", Help: "N×128 uint8, or N×272 for gloh"},
 	},
 	Describe:          describe,
+	Reach:             declare.ListsOfImages[Options],
 	Variants:          []declare.Variant[Options]{{Name: "device", Help: "every stage in kernels, with histograms in fixed point", Revision: 1, Prepare: prepare}},
 	Reference:         reference,
 	ReferenceRevision: 1,
@@ -54,7 +55,7 @@ func describe(call algorithms.Call, o Options) (algorithms.Description, error) {
 	}
 	in := call.Layout()
 	space, err := o.spaceOf(in)
-	if err != nil {
+	if declare.AllowLarge(err) != nil {
 		return algorithms.Description{}, err
 	}
 	out := o.output(in)

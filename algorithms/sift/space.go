@@ -58,7 +58,9 @@ func (o Options) spaceOf(in array.Layout) (s space, err error) {
 	if n := len(s.levels); n > 0 {
 		s.elements += launch.RoundUp(maxBand*s.levels[n-1].width, layerAlignment)
 	}
-	if s.elements > math.MaxUint32 {
+	if s.elements > math.MaxUint32 && s.planes > 1 {
+		return s, clrt.Unsupported("the pyramids of %v have %d samples, and at most 2³² fit at once", in, s.elements)
+	} else if s.elements > math.MaxUint32 {
 		return s, fmt.Errorf("the pyramid of %v has %d samples, and at most 2³² fit; %s", in, s.elements, smallerPyramid)
 	}
 	return s, nil

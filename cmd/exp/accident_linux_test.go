@@ -24,8 +24,8 @@ step.draws = { algorithm = "random", shape = [200, 200], save = false }
 step.blur = { algorithm = "gaussian", input = "draws", sigma = 1 }
 `
 
-func (w workspace) start(out string) *exec.Cmd {
-	command := exec.Command("exp", "run", "s.toml", "--out", out)
+func (w workspace) start(out string, flags ...string) *exec.Cmd {
+	command := exec.Command("exp", append([]string{"run", "s.toml", "--out", out}, flags...)...)
 	command.Dir, command.Stderr = w.dir, new(strings.Builder)
 	w.check(command.Start())
 	return command
@@ -158,6 +158,42 @@ func TestAccidentsLoseNothing(t *testing.T) {
 			accident(w)
 			if got := w.finish("out"); !maps.Equal(got, clean) {
 				t.Error("the hashes are not those of a clean run")
+			}
+		})
+	}
+}
+
+func TestAccidentsInSlabsLeaveNoResult(t *testing.T) {
+	const spec = `
+devices = ["host"]
+timing.samples = 0
+dataset.v = { generate = "uniform", shape = [256, 64, 64] }
+step.blur = { algorithm = "gaussian", sigma = 1 }`
+	clean := newWorkspace(t, spec).finish("out")
+	for name, accident := range map[string]func(workspace){
+		"kill -9": func(w workspace) {
+			command := w.start("out", "--memory=1MiB")
+			w.await("a slab to be written", func() bool {
+				paths, _ := filepath.Glob(filepath.Join(w.dir, "out/cases/*/*/.clexp-partial-*"))
+				return slices.ContainsFunc(paths, func(path string) bool { info, err := os.Stat(path); return err == nil && info.Size() > 1000 })
+			})
+			_ = command.Process.Kill()
+			for _, pid := range w.workers() {
+				_ = syscall.Kill(pid, syscall.SIGKILL)
+			}
+			_ = command.Wait()
+		},
+		"a full disk": func(w workspace) { w.runOnDisk("4100k", "no space left on device", "--memory=1MiB") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorkspace(t, spec)
+			accident(w)
+			if left, _ := filepath.Glob(filepath.Join(w.dir, "out/cases/*/*/[a-z]*")); left != nil {
+				t.Errorf("it left %v", left)
+			}
+			w.expect(w.start("out", "--memory=3MiB"), 0)
+			if files, _ := filepath.Glob(filepath.Join(w.dir, "out/cases/*/*/*")); len(files) != 2 || !maps.Equal(w.hashes("out"), clean) {
+				t.Errorf("the next run left %v, or other hashes than a clean one", files)
 			}
 		})
 	}

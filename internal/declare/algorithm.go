@@ -3,6 +3,7 @@
 package declare
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -107,6 +108,19 @@ func BeforeAxes[O any](call algorithms.Call, _ O) []algorithms.Reach {
 // BeforeImages is the Reach of an algorithm that takes the last two axes as an image.
 func BeforeImages[O any](call algorithms.Call, _ O) []algorithms.Reach {
 	return []algorithms.Reach{algorithms.Batch(call.Layout().Rank() - 2)}
+}
+
+// ListsOfImages is BeforeImages for an algorithm whose outputs are lists.
+func ListsOfImages[O any](call algorithms.Call, _ O) []algorithms.Reach {
+	return []algorithms.Reach{algorithms.BatchOfLists(call.Layout().Rank() - 2)}
+}
+
+// AllowLarge drops the error of a batch that is too large for one plan. Describe accepts that, since it may run in slabs.
+func AllowLarge(err error) error {
+	if errors.Is(err, errors.ErrUnsupported) {
+		return nil
+	}
+	return err
 }
 
 // Runner checks the outputs that a caller supplies, and allocates the others when first needed.

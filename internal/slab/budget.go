@@ -92,8 +92,14 @@ func (b Budget) largest() int {
 	return min(b.device.MaxAllocation, array.MaxHeldBytes)
 }
 
-// IsAmple reports whether a call with this many bytes of operands and outputs fits whatever its scratch arrays.
-func (b Budget) IsAmple(bytes int) bool { return bytes <= min(b.Bytes()/32, b.largest()/8) }
+// IsAmple reports whether a call with this many bytes of operands and outputs fits whatever its scratch arrays, and
+// whatever its kernels can index.
+func (b Budget) IsAmple(bytes int, result algorithms.Signature) bool {
+	if slices.ContainsFunc(result.Arrays, algorithms.Slot.IsCounted) {
+		bytes *= 16 // a short list may come from a whole pyramid
+	}
+	return bytes <= min(b.Bytes()/32, b.largest()/8, 1<<30)
+}
 
 // Fit gives nil for a job that fits whole, beside what its result is compared with. Otherwise it plans the case that
 // build makes for the job's variant. If that fails too the job is unsupported, and the error names any variant that would do.

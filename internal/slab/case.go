@@ -43,7 +43,7 @@ func (c *Case) held() (n need) {
 		return nil
 	})
 	for _, s := range c.Result {
-		if c.Collects && !s.isHeld() {
+		if c.Collects && !s.isHeld() && s.listed == nil {
 			n.onHost += s.Bytes()
 		}
 	}
@@ -115,7 +115,12 @@ func (c *Case) plan() (summary Summary, err error) {
 		}
 		return nil
 	})
-	if err == nil {
+	if err == nil && c.HasLists() {
+		var result cut
+		if result, err = c.cutLists(c.Result[0].listed); keep(result, err) == nil {
+			count(c.Result[0].listed.sides, result.slab)
+		}
+	} else if err == nil {
 		var result cut
 		if result, _, _, err = c.cutPieces(c.together(), 2, append(slices.Clone(c.Against), nil)[0]); keep(result, err) == nil && summary.Slabs == 0 {
 			count(c.Result[0].Shape, result.slab)

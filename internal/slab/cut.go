@@ -61,15 +61,20 @@ func (p *planner) weigh(s *Source, part []int) (n need, cost float64) {
 	case s.read != nil:
 		return need{onHost: 3 * bytes}, 2*cost + callCost // one is used, one is read ahead, and one awaits collection
 	}
-	tile := s.step.tileFor(s.output, part)
-	run := s.step.runShape(tile)
-	n = p.runNeed(s.step, run)
-	work := float64(s.step.description.Bytes) + float64(s.step.description.Operations)/8
-	cost += work*float64(box.Len(tile))/float64(box.Len(s.step.sides)) + callCost*float64(box.Len(tile)/box.Len(run))
-	for _, o := range s.step.operands {
+	n, tileCost := p.weighTile(s.step, s.step.tileFor(s.output, part))
+	return n, cost + tileCost
+}
+
+// weighTile gives what it takes to get a tile's operands, and to compute it.
+func (p *planner) weighTile(s *step, tile []int) (n need, cost float64) {
+	run := s.runShape(tile)
+	n = p.runNeed(s, run)
+	work := float64(s.description.Bytes) + float64(s.description.Operations)/8
+	cost = work*float64(box.Len(tile))/float64(box.Len(s.sides)) + callCost*float64(box.Len(tile)/box.Len(run))
+	for _, o := range s.operands {
 		operandNeed, operandCost := p.weigh(o.source, o.shapeIn(tile))
 		if n, cost = n.plus(operandNeed), cost+operandCost; !slices.Equal(run, tile) {
-			n = n.plus(placed(o.source.bytesOf(o.shapeIn(tile)), s.step.onHost))
+			n = n.plus(placed(o.source.bytesOf(o.shapeIn(tile)), s.onHost))
 		}
 	}
 	return n, cost

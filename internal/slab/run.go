@@ -58,7 +58,7 @@ func (r *Run) prepare(sources ...*Source) error {
 		r.gcPercent = debug.SetGCPercent(10) // by default, garbage may grow as large as the slabs
 	}
 	return walk(sources, func(s *Source) (err error) {
-		if err := r.check(cmp.Or(s.step, s.surveyed)); err != nil || s.value != nil {
+		if err := r.check(cmp.Or(s.step, s.surveyed, s.listed)); err != nil || s.value != nil {
 			return err
 		}
 		if s.load != nil {
@@ -118,6 +118,15 @@ func (s *scan) Most() int { return s.most }
 func (s *scan) Extent() (least, greatest float64, err error) {
 	defer s.wait(time.Now())
 	return s.run.extentOf(s.pass.outputs[0])
+}
+
+func (s *scan) Each(visit func(*array.Array)) error {
+	defer s.wait(time.Now())
+	return s.run.each(s.pass, func(part *array.Array) error {
+		defer func(start time.Time) { s.waited -= time.Since(start) }(time.Now())
+		visit(part)
+		return nil
+	})
 }
 
 func (s *scan) wait(since time.Time) { s.waited += time.Since(since) }
@@ -287,6 +296,9 @@ func (*collector) Close() ([]*Source, error) { return nil, nil }
 
 // Collect makes the result of a case that Collects.
 func (r *Run) Collect() ([]*array.Array, error) {
+	if r.HasLists() {
+		return r.collectLists(r.Result[0].listed)
+	}
 	c := &collector{filled: make([]int, len(r.Result))}
 	for _, s := range r.Result {
 		a, err := array.New(s.Layout)

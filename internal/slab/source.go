@@ -1,6 +1,7 @@
 package slab
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -25,6 +26,8 @@ type Source struct {
 
 	step   *step
 	output int
+	// listed is the step of a list, which has no boxes.
+	listed *step
 
 	extent *[2]float64
 }
@@ -63,7 +66,7 @@ func FromFile(path string, layout array.Layout) *Source {
 	}}
 }
 
-func (s *Source) isHeld() bool { return s.read == nil && s.step == nil }
+func (s *Source) isHeld() bool { return s.read == nil && s.step == nil && s.listed == nil }
 
 func (s *Source) bytesOf(shape []int) int { return box.Len(shape) * s.DType.Size() }
 
@@ -105,14 +108,16 @@ func (b Budget) Computed(job execute.Job, operands algorithms.Operands[*Source])
 		return nil, err
 	}
 	variant, _ := job.Algorithm.Variant(job.Variant)
-	if variant.Reach == nil || slices.ContainsFunc(description.Outputs, algorithms.Slot.IsCounted) {
+	if variant.Reach == nil {
 		return nil, ErrUncut
 	}
 	var best *step
 	for _, reach := range variant.Reach(job.Call) {
 		s := &step{job: job, description: description, reach: reach, onHost: variant.Placement() == algorithms.OnHost}
-		if s.onHost && (reach.Survey != nil || reach.ByOrigin) || !s.place(operands) {
+		if s.onHost && (reach.Survey != nil || reach.ByOrigin) || reach.Lists != slices.ContainsFunc(description.Outputs, algorithms.Slot.IsCounted) || !s.place(operands) {
 			continue
+		} else if reach.Lists {
+			return []*Source{{listed: s}}, nil
 		}
 		if best == nil || s.leastBytes() < best.leastBytes() {
 			best = s
@@ -136,10 +141,13 @@ func (b Budget) Computed(job execute.Job, operands algorithms.Operands[*Source])
 // place finds how each array lies, and reports whether anything can be cut.
 func (s *step) place(sources algorithms.Operands[*Source]) bool {
 	first, along := s.description.Outputs[0], s.reach.Along
+	if s.reach.Lists {
+		first = s.job.Call.Slot()
+	}
 	s.sides, s.axes = slices.Repeat([]int{1}, first.Rank()), make([]algorithms.AxisReach, first.Rank())
 	copy(s.axes, s.reach.Axes)
 	inOrder := algorithms.LastAxes(len(s.reach.Axes), len(s.reach.Axes))
-	listed := func(layout array.Layout, lists [][]int, i int, otherwise []int) placement {
+	lay := func(layout array.Layout, lists [][]int, i int, otherwise []int) placement {
 		if i < len(lists) {
 			otherwise = lists[i]
 		}
@@ -148,17 +156,17 @@ func (s *step) place(sources algorithms.Operands[*Source]) bool {
 		return p
 	}
 	for i, source := range sources.Input {
-		s.operands = append(s.operands, operand{listed(source.Layout, along.Input, i, inOrder), source, true, ""})
+		s.operands = append(s.operands, operand{lay(source.Layout, along.Input, i, inOrder), source, true, ""})
 	}
 	for _, name := range slices.Sorted(maps.Keys(sources.Params)) {
 		for i, source := range sources.Params[name] {
-			s.operands = append(s.operands, operand{listed(source.Layout, along.Params[name], i, nil), source, false, name})
+			s.operands = append(s.operands, operand{lay(source.Layout, along.Params[name], i, nil), source, false, name})
 		}
 	}
 	if survey := s.reach.Survey; survey != nil && survey.Final {
 		return true
 	} else if survey != nil {
-		s.operands = append(s.operands, operand{placement: listed(survey.Found, nil, 0, along.Found), source: &Source{Layout: survey.Found, surveyed: s}})
+		s.operands = append(s.operands, operand{placement: lay(survey.Found, nil, 0, along.Found), source: &Source{Layout: survey.Found, surveyed: s}})
 	}
 	for _, o := range s.operands {
 		for i, axis := range o.along {
@@ -167,8 +175,15 @@ func (s *step) place(sources algorithms.Operands[*Source]) bool {
 			}
 		}
 	}
+	if s.reach.Lists {
+		copy(s.sides, first.Shape)
+		for _, o := range s.operands {
+			s.dropUncut(o.placement)
+		}
+		return box.Len(s.sides[:len(s.reach.Axes)]) > 1
+	}
 	for i, slot := range s.description.Outputs {
-		s.outputs = append(s.outputs, listed(slot.Layout, along.Outputs, i, inOrder))
+		s.outputs = append(s.outputs, lay(slot.Layout, along.Outputs, i, inOrder))
 	}
 	for axis, side := range s.sides {
 		if 1+2*s.axes[axis].Halo >= side {
@@ -329,8 +344,8 @@ func walk(sources []*Source, visit func(*Source) error) error {
 		}
 		seen[s] = true
 		var operands []operand
-		if s.step != nil {
-			operands = s.step.operands
+		if step := cmp.Or(s.step, s.listed); step != nil {
+			operands = step.operands
 		} else if s.surveyed != nil {
 			operands = s.surveyed.operands[:1]
 		}

@@ -35,9 +35,14 @@ func (r *Run) start(s *Source, shape []int, part box.Box) pending {
 		}
 	}
 	tile := s.step.tileAt(s.output, part, s.step.tileFor(s.output, shape))
-	gather := make([]func() (*execute.Value, error), len(s.step.operands))
-	for i, o := range s.step.operands {
-		gather[i] = r.startValue(r.queueFor(s.step.onHost), o.source, o.shapeIn(tile.Shape), o.within(tile))
+	return r.startTile(s.step, tile.Shape, tile)
+}
+
+// startTile is start for a box of a step, halos included.
+func (r *Run) startTile(s *step, shape []int, tile box.Box) pending {
+	gather := make([]func() (*execute.Value, error), len(s.operands))
+	for i, o := range s.operands {
+		gather[i] = r.startValue(r.queueFor(s.onHost), o.source, o.shapeIn(shape), o.within(tile))
 	}
 	return func(receive receiver) (err error) {
 		values := make([]*execute.Value, len(gather))
@@ -47,8 +52,8 @@ func (r *Run) start(s *Source, shape []int, part box.Box) pending {
 				return err
 			}
 		}
-		for run := range tile.Tiles(s.step.runShape(tile.Shape)) {
-			if err := r.compute(s.step, values, tile, run, receive); err != nil {
+		for run := range tile.Tiles(s.runShape(tile.Shape)) {
+			if err := r.compute(s, values, tile, run, receive); err != nil {
 				return err
 			}
 		}
@@ -146,7 +151,10 @@ func (r *Run) compute(s *step, gathered []*execute.Value, tile, run box.Box, rec
 	}
 	defer result.Release()
 	for i, v := range result.Values {
-		made := s.made(s.outputs[i], run)
+		made := box.Whole(v.Shape)
+		if !s.reach.Lists {
+			made = s.made(s.outputs[i], run)
+		}
 		if !slices.Equal(v.Shape, made.Shape) {
 			return fmt.Errorf("%s gave %v for a slab of %v; it cannot be cut as it says", job.Algorithm.Name, v.Layout, made.Shape)
 		}

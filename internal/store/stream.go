@@ -45,6 +45,7 @@ func (s *Stream) Write(part *array.Array) (err error) {
 			if _, err = s.file.Write(part.Data); err != nil {
 				err = fmt.Errorf("writing %s: %w", s.path, err)
 			}
+			startWriteback(s.file)
 		})
 	}
 	const block = 4096 // elements, which are counted while the hash has them in the cache

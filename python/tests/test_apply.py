@@ -22,6 +22,12 @@ class Apply(InEmptyFolder):
         for taps in np.float32([[1, 2, 3], [3, -1, 2]]):
             assert_allclose(clexp.apply("separable", IMAGE, filters=[taps, taps]), ndimage.convolve(IMAGE, np.outer(taps, taps)), atol=1e-4)
 
+    def test_slabs_give_the_same_array(self):
+        volume = np.stack([IMAGE * z for z in range(100)])
+        assert_array_equal(on_host("median", volume, size=[3, 1, 1], memory=volume.nbytes), on_host("median", volume, size=[3, 1, 1]))
+        with self.assertRaisesRegex(clexp.Error, "--memory allows"):
+            on_host("fft", volume, axes=[0], memory=volume.nbytes)
+
     def test_any_array(self):
         frozen = IMAGE.copy()
         frozen.flags.writeable = False

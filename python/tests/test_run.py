@@ -29,6 +29,12 @@ class Run(InEmptyFolder):
         self.assertRaisesRegex(clexp.Error, "no column or parameter 'sigm'", first.select, "blur", sigm=1)
         self.assertRaisesRegex(clexp.Error, "no step 'blr'", first.select, "blr")
 
+    def test_memory_bounds_a_case(self):
+        spec = {"dataset": {"v": {"generate": "ramp", "shape": [64, 64, 64]}}, "step": {"blur": {"algorithm": "gaussian", "sigma": 0.5}}}
+        whole, cut = (clexp.run(spec, device="host", out=f"in{memory}", memory=memory).select("blur")[0] for memory in (None, "2MiB"))
+        assert_array_equal(cut["out"], whole["out"])
+        self.assertIn('"slabs"', Path("in2MiB/index.json").read_text())
+
     def test_an_array_counts_by_its_content(self):
         scan = IMAGE.copy()
         first = clexp.run(SPEC, data={"scan": scan, "other": IMAGE})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/clrt"
 	"github.com/clexp/clexp/internal/declare"
 )
 
@@ -33,15 +34,17 @@ func New(in array.Layout, rank int) (Grid, error) {
 	switch {
 	case in.Rank() == 0 || in.Len() == 0 || in.DType.IsComplex():
 		return Grid{}, fmt.Errorf("the input must be a real or boolean image, not %v", in)
-	case in.Len() > MaxPixels:
-		return Grid{}, fmt.Errorf("the input may have at most %d pixels; split this one of %v", MaxPixels, in)
 	case rank < 1 || rank > 3:
 		return Grid{}, fmt.Errorf("an image spans one to three axes, not %d", rank)
 	}
 	sides := [3]int{1, 1, 1}
 	copy(sides[3-rank:], in.Shape[in.Rank()-rank:])
 	g := Grid{Rank: rank, Depth: sides[0], Height: sides[1], Width: sides[2]}
-	g.Images = in.Len() / g.Size()
+	if g.Images = in.Len() / g.Size(); g.Size() > MaxPixels {
+		return Grid{}, fmt.Errorf("an image may have at most %d pixels; split this one of %v", MaxPixels, in)
+	} else if in.Len() > MaxPixels {
+		return g, clrt.Unsupported("at most %d pixels are taken at once, not %v", MaxPixels, in)
+	}
 	return g, nil
 }
 
@@ -68,7 +71,8 @@ func Of(call algorithms.Call) (Grid, error) {
 	if len(axes) != rank {
 		return Grid{}, algorithms.ParamErrorf("axes", "an image must span the last axes of %v, not %v; transpose the input first", in.Layout, axes)
 	}
-	return New(in.Layout, rank)
+	grid, err := New(in.Layout, rank)
+	return grid, declare.AllowLarge(err)
 }
 
 // Size is the number of pixels in an image.

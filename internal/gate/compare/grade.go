@@ -4,6 +4,7 @@ package compare
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/internal/machine"
 	"github.com/clexp/clexp/internal/metrics"
 	"github.com/clexp/clexp/internal/report/page"
 	"github.com/clexp/clexp/internal/store"
@@ -76,6 +78,14 @@ type Side struct {
 // SideOf is a record of a results folder.
 func SideOf(results *store.Results, record *store.Record) Side {
 	return Side{Record: record, Load: results.Folder.LoadArray}
+}
+
+// CheckLoadable fails for an array that is too large to compare other than by its hash.
+func CheckLoadable(layout array.Layout) error {
+	if layout.Bytes() > min(machine.Memory()/4, array.MaxHeldBytes) {
+		return fmt.Errorf("an array of %s is too large to compare element by element here", machine.ByteSize(layout.Bytes()))
+	}
+	return nil
 }
 
 // hostTolerance allows for another processor's rounding of float64 arithmetic. Integers get none.
@@ -174,6 +184,9 @@ func (g *grading) output(slot algorithms.Slot) Finding {
 		t = hostTolerance(slot.DType)
 	}
 	load := func() (arrays [2]*array.Array, err error) {
+		if err := CheckLoadable(slot.Layout); err != nil {
+			return arrays, err
+		}
 		var errs [2]error
 		arrays[0], errs[0] = g.want.Load(want)
 		arrays[1], errs[1] = g.got.Load(got)
@@ -224,7 +237,8 @@ func (g *grading) differing(slot algorithms.Slot, arrays [2]*array.Array, err er
 	case t != nil:
 		return Finding{Verdict: Different, Text: fmt.Sprintf("the bytes differ, and the tolerance (%v) needs both arrays: %v", t, err)}
 	}
-	return Finding{Verdict: Different, Text: fmt.Sprintf("the bytes differ (SHA-256 %.12s, not %.12s); the arrays were not kept", got.SHA256, want.SHA256)}
+	why := cmp.Or(CheckLoadable(slot.Layout), errors.New("the arrays were not kept"))
+	return Finding{Verdict: Different, Text: fmt.Sprintf("the bytes differ (SHA-256 %.12s, not %.12s); %v", got.SHA256, want.SHA256, why)}
 }
 
 // withOutliers revises a finding within the default tolerance. The rounding of a spectrum follows its

@@ -57,7 +57,9 @@ func (g *Goldens) saveOutputs(results *store.Results, record *store.Record, chec
 	for _, slot := range record.Signature().Arrays {
 		stored := record.Outputs[slot.Name]
 		o := output{Layout: slot.Layout, SHA256: stored.SHA256, Kept: tolerance.For(check, slot) != nil}
-		if stored.Path != "" {
+		if tooLarge := compare.CheckLoadable(slot.Layout); tooLarge != nil && o.Kept {
+			return nil, fmt.Errorf("step %s: %w; remove its check, so that its hash is compared", record.Step, tooLarge)
+		} else if tooLarge == nil && stored.Path != "" {
 			a, err := results.Folder.LoadArray(stored)
 			if err != nil {
 				return nil, err

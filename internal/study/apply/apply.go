@@ -121,6 +121,13 @@ func runHere(ctx context.Context, request Request, warn func(string), advanced f
 		return nil, t.failure(err)
 	} else if run != nil {
 		defer run.Close()
+		if run.HasLists() {
+			lists, err := run.Collect()
+			if err != nil {
+				return nil, t.failure(err)
+			}
+			return result, out.write(result, lists)
+		}
 		return result, out.stream(result, func(sink slab.Sink) error {
 			run.Sink = sink
 			return t.failure(run.Finish())

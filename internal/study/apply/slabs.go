@@ -101,7 +101,7 @@ func (t *task) inSlabs(ctx context.Context, q *clrt.Queue, hint func(execute.Job
 		device = new(q.Device())
 	}
 	budget := slab.NewBudget(t.memory, device)
-	if budget.IsAmple(t.bytes()) {
+	if budget.IsAmple(t.bytes(), t.signature) {
 		return nil, nil
 	}
 	sources, _ := mapOperands(t.operands, func(a lazyArray) (*slab.Source, error) { // it cannot fail

@@ -91,7 +91,7 @@ func wayOf(c *stepCall, onHost bool) algorithms.Reach {
 	}
 	if reach != nil && len(c.description.OperandChecks) == 0 {
 		for _, r := range reach(c.call) {
-			if r.Survey == nil {
+			if r.Survey == nil && !r.Lists {
 				return r
 			}
 		}

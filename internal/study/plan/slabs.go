@@ -94,7 +94,7 @@ func (c Cutter) cut(n *Node, variant string, againstBytes int, build func(s *sou
 	for _, parent := range n.Parents() {
 		bytes += parent.Bytes()
 	}
-	if c.Budget.IsAmple(bytes) {
+	if c.Budget.IsAmple(bytes, n.Signature) {
 		return nil, nil
 	}
 	call, err := n.Call(c.Files)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/clexp/clexp/algorithms"
@@ -12,6 +13,7 @@ import (
 	"github.com/clexp/clexp/internal/execute"
 	"github.com/clexp/clexp/internal/machine"
 	"github.com/clexp/clexp/internal/schedule"
+	"github.com/clexp/clexp/internal/slab"
 	"github.com/clexp/clexp/internal/study/plan"
 )
 
@@ -59,8 +61,20 @@ func (t *Tuner) Tune(ctx context.Context, cases []*plan.Node) error {
 	return nil
 }
 
+// fitsWhole is false if a case, or one that it stems from, would run in slabs or not at all.
+func (t *Tuner) fitsWhole(n *plan.Node) bool {
+	cutter := plan.Cutter{Budget: slab.NewBudget(0, new(t.Queue.Device())), Files: plan.PlannedFiles(func(*plan.Node) bool { return false })}
+	return !slices.ContainsFunc(plan.InOrder([]*plan.Node{n}), func(n *plan.Node) bool {
+		cut, err := cutter.Collected(n, n.Variant)
+		return cut != nil || errors.Is(err, errors.ErrUnsupported)
+	})
+}
+
 func (t *Tuner) tuneCase(ctx context.Context, n *plan.Node) error {
 	if variant, _ := n.Step.Algorithm.Variant(n.Variant); variant.Placement() == algorithms.OnHost {
+		return nil
+	}
+	if !t.fitsWhole(n) {
 		return nil
 	}
 	parents := ancestors{&execute.Executor{Queue: t.Queue}, map[*plan.Node]*execute.Result{}}

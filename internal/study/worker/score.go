@@ -17,7 +17,9 @@ func (w *worker) score(n *plan.Node, record *store.Record, slabs metrics.Slabs) 
 	if len(record.Metrics) == len(n.Step.Metrics) {
 		return nil
 	}
-	defer w.charge(&w.spent.Metrics)()
+	if slabs == nil { // otherwise the same pass makes the result
+		defer w.charge(&w.spent.Metrics)()
+	}
 	subject, err := n.Subject(w)
 	if err != nil {
 		return err

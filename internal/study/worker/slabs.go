@@ -162,7 +162,7 @@ func (w *worker) collect(n *plan.Node, variant string, timed bool) (x *execution
 				x, err = w.executionOf(n, variant, cut, run, start, built)
 			}
 			if err == nil {
-				x.Values = execute.OnHost(arrays...)
+				x.Result = execute.NewResult(x.Signature, execute.OnHost(arrays...))
 			}
 			return err
 		})
