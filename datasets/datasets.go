@@ -49,6 +49,8 @@ type Item struct {
 	load func(key uint64) (*array.Array, error)
 	// part is nil where a part costs as much as the whole.
 	part partReader
+	// chunk is for the last axes; see Chunk.
+	chunk []int
 }
 
 // Slot describes the item as the one output of a result.

@@ -122,7 +122,7 @@ func (item Item) opened(options algorithms.Params) (Item, error) {
 	item.Options, item.load = options, func(uint64) (*array.Array, error) { return read(chosen, true) }
 	if !found.isAtOnce {
 		// Listing a store's files takes long, so only the last part has them checked.
-		item.part = chosen.parts(found.color, read)
+		item.part, item.chunk = chosen.parts(found.color, read), chosen.chunkOf(found.chunk)
 	}
 	return item.holding(found, chosen)
 }
@@ -201,7 +201,9 @@ func stack(items []Item) (Item, error) {
 		return volume, nil
 	}
 	volume := first
-	volume.part = stackParts(items)
+	if volume.part = stackParts(items); !first.HasParts() {
+		volume.chunk = first.Layout.Shape
+	}
 	volume.Label = joinValues(first.Wildcards)
 	volume.File, volume.Paths, volume.Layout, volume.Revision, volume.load = "", pathsOf(items), layout, revision, load
 	return volume, nil

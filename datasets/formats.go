@@ -41,6 +41,8 @@ type content struct {
 	// sources, if set, lists the files that a part depends on.
 	sources func(stored.Part) ([]string, error)
 	read    func(stored.Part) (*array.Array, error)
+	// chunk is as in stored.Array.
+	chunk []int
 	// isAtOnce says that read decodes everything, whatever the part.
 	isAtOnce bool
 	// check, if set, makes a test that needs the pixels. It runs once, before the file is used.
@@ -99,7 +101,7 @@ func withContent(path string, options algorithms.Params, use func(content) error
 }
 
 func contentOf(a stored.Array, err error) (content, error) {
-	return content{layout: a.Layout, axes: a.Axes, key: a.Key, sources: a.Sources, read: a.Read}, err
+	return content{layout: a.Layout, axes: a.Axes, key: a.Key, chunk: a.Chunk, sources: a.Sources, read: a.Read}, err
 }
 
 func isRaw(options algorithms.Params) bool {

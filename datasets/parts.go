@@ -28,6 +28,35 @@ func (item Item) LoadPart(key uint64, start, shape []int) (*array.Array, error) 
 	return item.part(key, box.Box{Start: start, Shape: shape})
 }
 
+// Chunk is about the shape of the pieces of an item that are decoded whole, however little of one is in a part.
+func (item Item) Chunk() []int {
+	rank := item.Layout.Rank()
+	return slices.Concat(slices.Repeat([]int{1}, rank), item.chunk)[len(item.chunk):]
+}
+
+// chunkOf gives the selected elements in a chunk of the stored array, along each axis of the selection.
+func (s selection) chunkOf(chunk []int) (selected []int) {
+	if len(chunk) != len(s.part) {
+		return nil
+	}
+	axis := -1
+	for _, side := range s.layout.Shape {
+		if selected = append(selected, 1); side > 1 {
+			axis = s.nextAxis(axis)
+			selected[len(selected)-1] = max(1, chunk[axis]/s.part[axis].Step)
+		}
+	}
+	return selected
+}
+
+// nextAxis is the stored axis of the next side above 1. An index adds and drops only sides of 1, so the others pair up in order.
+func (s selection) nextAxis(axis int) int {
+	for axis++; s.part[axis].Count == 1; {
+		axis++
+	}
+	return axis
+}
+
 // partReader gives a new array with a part of an item.
 type partReader func(key uint64, part box.Box) (*array.Array, error)
 
@@ -76,10 +105,7 @@ func (s selection) parts(hasColor bool, read func(s selection, isLast bool) (*ar
 			if end[i] += b.Shape[i] - 1; side == 1 {
 				continue
 			}
-			// An index adds and drops only sides of 1, so the others pair up in order.
-			for axis++; s.part[axis].Count == 1; {
-				axis++
-			}
+			axis = s.nextAxis(axis)
 			span, skipped := &narrow.part[axis], b.Start[i]
 			if slices.Contains(s.reversed, axis) {
 				skipped = side - skipped - b.Shape[i]
@@ -119,22 +145,29 @@ func (item Item) recolored(layout array.Layout, step func(*array.Array, array.La
 	})
 }
 
-// stackParts reads only the files that a part has. One that has no parts is read whole, and then dropped.
+// anyPart is the item's reader or, if it has none, one that reads it whole each time.
+func (item Item) anyPart() partReader {
+	if item.part != nil {
+		return item.part
+	}
+	return func(key uint64, b box.Box) (*array.Array, error) {
+		a, err := item.Load(key)
+		if err != nil {
+			return nil, err
+		}
+		return crop(a, box.Whole(a.Shape), b)
+	}
+}
+
+// stackParts reads only the files that a part has.
 func stackParts(items []Item) partReader {
 	return func(key uint64, b box.Box) (*array.Array, error) {
 		out, err := array.New(array.Layout{DType: items[0].Layout.DType, Shape: b.Shape})
 		within := box.Box{Start: b.Start[1:], Shape: b.Shape[1:]}
 		for i := 0; i < b.Shape[0] && err == nil; i++ {
 			var slice *array.Array
-			item, held := items[b.Start[0]+i], within
-			if item.part != nil {
-				slice, err = item.part(key, within)
-			} else {
-				held = box.Whole(item.Layout.Shape)
-				slice, err = item.Load(key)
-			}
-			if err == nil {
-				box.CopyBytes(out.Data[i*len(out.Data)/b.Shape[0]:], within, slice.Data, held, within, out.DType.Size())
+			if slice, err = items[b.Start[0]+i].anyPart()(key, within); err == nil {
+				copy(out.Data[i*len(slice.Data):], slice.Data)
 			}
 		}
 		return out, err

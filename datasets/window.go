@@ -35,6 +35,9 @@ func (item Item) windowed() (Item, error) {
 		return Item{}, err
 	}
 	copy(layout.Shape[rank-len(crop):], crop)
+	if layout.Len() > item.Layout.Len() {
+		item.part = item.anyPart()
+	}
 	return item.then(layout, func(a *array.Array) (*array.Array, error) { return window(a, layout, layout.Shape, source, origin) },
 		windowParts(item.Layout, source, origin)), nil
 }

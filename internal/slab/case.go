@@ -84,17 +84,22 @@ func (c *Case) cutPieces(outputs []*Source, buffers int, against *Source) (resul
 	piece = b.pieceLen(outputs[0], c.Unit)
 	pieces := placed(piece*(outputs[0].DType.Size()+against.DType.Size()), b.device == nil)
 	b = b.less(pieces)
-	shares := []int{16, 2, 1}
-	if against.step != nil {
-		shares = shares[1:]
-	}
-	for _, parts := range shares {
-		if truth, err = b.share(parts).cutStream([]*Source{against}, 1); err == nil {
-			result, err = b.less(truth.need).cutStream(outputs, buffers)
-			result.need = result.need.plus(truth.need).plus(pieces)
+	for _, parts := range []int{16, 4, 2, 1} {
+		theirs, failure := b.share(parts).cutStream([]*Source{against}, 1)
+		var ours cut
+		if failure == nil {
+			ours, failure = b.less(theirs.need).cutStream(outputs, buffers)
+		}
+		if failure == nil && (result.tile == nil || ours.cost+theirs.cost < result.cost+truth.cost) {
+			result, truth, err = ours, theirs, nil
+		} else if result.tile == nil {
+			err = failure
+		}
+		if theirs.tile != nil && (ours.tile == nil || parts == 2) {
 			break
 		}
 	}
+	result.need = result.need.plus(truth.need).plus(pieces)
 	return result, truth, piece, err
 }
 

@@ -15,8 +15,9 @@ import (
 
 // Costs are in bytes that could be copied in the same time. They only rank the cuts.
 const (
-	callCost = 1 << 20 // of a read or of a kernel's run
-	runCost  = 8 << 10 // of each piece of consecutive memory
+	callCost   = 1 << 20 // of a read or of a kernel's run
+	runCost    = 8 << 10 // of each piece of consecutive memory
+	decodeCost = 4       // of each byte of a chunk
 	// A byte of memory is paged in, and the last slab is written with nothing beside it.
 	memoryCost = 4
 )
@@ -59,10 +60,22 @@ func (p *planner) weigh(s *Source, part []int) (n need, cost float64) {
 	case bytes > p.largest():
 		return refused, cost
 	case s.read != nil:
-		return need{onHost: 3 * bytes}, 2*cost + callCost // one is used, one is read ahead, and one awaits collection
+		return need{onHost: 3 * bytes}, 2*cost + callCost + decodeCost*float64(s.decodedBytes(part)) // one is used, one is read ahead, and one awaits collection
 	}
 	n, tileCost := p.weighTile(s.step, s.step.tileFor(s.output, part))
 	return n, cost + tileCost
+}
+
+// decodedBytes is the mean size of the chunks that a part touches.
+func (s *Source) decodedBytes(part []int) int {
+	if box.Len(s.chunk) == 1 {
+		return 0
+	}
+	touched := slices.Clone(part)
+	for axis, side := range s.chunk {
+		touched[axis] = min(part[axis]+side-1, s.Shape[axis])
+	}
+	return s.bytesOf(touched)
 }
 
 // weighTile gives what it takes to get a tile's operands, and to compute it.

@@ -18,6 +18,8 @@ import (
 type Source struct {
 	array.Layout
 	read func(box.Box) (*array.Array, error)
+	// chunk, unless nil, is the shape of the pieces that read decodes whole.
+	chunk []int
 
 	// A held value comes from load, or from the survey of a step.
 	value    *execute.Value
@@ -39,7 +41,7 @@ func Held(layout array.Layout, load func() (*execute.Value, error)) *Source {
 
 // FromItem reads an item that HasParts.
 func FromItem(item datasets.Item, key uint64) *Source {
-	return &Source{Layout: item.Layout, read: func(b box.Box) (*array.Array, error) { return item.LoadPart(key, b.Start, b.Shape) }}
+	return &Source{Layout: item.Layout, chunk: item.Chunk(), read: func(b box.Box) (*array.Array, error) { return item.LoadPart(key, b.Start, b.Shape) }}
 }
 
 // FromArray copies parts out of an array that is someone else's, and so does not count towards the budget.

@@ -100,6 +100,7 @@ func Open(name, key string) (a stored.Array, err error) {
 		if err != nil {
 			return fmt.Errorf("%s: %w", a.Key, err)
 		}
+		a.Chunk = files.chunk // before the axes add their own datasets
 		a.Layout, a.Axes = encoding.Layout, stored.Known(s.axes(file, a.Key, dataset, encoding.Shape, &files))
 		return nil
 	})

@@ -18,6 +18,8 @@ type sources struct {
 	names []string
 	// chunkBytes is the size of the largest chunk in them.
 	chunkBytes int
+	// chunk is the shape of the last one seen.
+	chunk []int
 	// checked has the shape of each source of a virtual dataset, by its file and key.
 	checked map[[2]string][]int
 }
@@ -47,7 +49,7 @@ func (f *sources) add(s *session, dataset id, depth int) error {
 	case chunked:
 		chunk := make([]int, array.MaxRank)
 		rank := max(h5.H5Pget_chunk(creation, array.MaxRank, &chunk[0]), 0)
-		f.chunkBytes = max(f.chunkBytes, array.Layout{Shape: chunk[:rank]}.Len()*size)
+		f.chunk, f.chunkBytes = chunk[:rank], max(f.chunkBytes, array.Layout{Shape: chunk[:rank]}.Len()*size)
 		return checkFilters(creation)
 	case virtual:
 		var count uintptr

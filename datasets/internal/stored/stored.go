@@ -19,6 +19,8 @@ type Array struct {
 	Layout array.Layout
 	// Axes is nil where the file says nothing of them.
 	Axes []algorithms.Axis
+	// Chunk is about the shape of the pieces that are decoded whole, or nil.
+	Chunk []int
 	// Sources lists the other files that reading a part depends on. It may be nil.
 	Sources func(Part) ([]string, error)
 	Read    func(Part) (*array.Array, error)

@@ -85,6 +85,8 @@ type chunked struct {
 	decode    decoder
 	// least is the fewest bytes that a chunk's file can have.
 	least int
+	// decoded is the shape of what is decompressed at once, if anything is.
+	decoded []int
 }
 
 func (n *node) array() (*chunked, error) {

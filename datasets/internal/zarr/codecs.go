@@ -69,7 +69,9 @@ func axisOrder(text json.RawMessage, rank int) (order []int, err error) {
 
 func (a *chunked) elements(codecs []extension, shape []int) (decoder, error) {
 	size := array.Layout{DType: a.encoding.Stored().DType, Shape: shape}.Bytes()
-	a.least = size
+	if a.least = size; len(codecs) > 0 {
+		a.decoded = shape
+	}
 	for _, c := range codecs {
 		a.least /= cmp.Or(ratios[c.Name], math.MaxInt)
 	}

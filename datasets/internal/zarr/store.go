@@ -148,7 +148,7 @@ func Open(root, key string) (stored.Array, error) {
 		chunks, err := a.chunkFiles(part)
 		return slices.Concat(n.files, described, chunks), err
 	}
-	return stored.Array{Key: entries[0].Key, Layout: a.encoding.Layout, Axes: stored.Known(axes), Sources: sources, Read: a.read}, nil
+	return stored.Array{Key: entries[0].Key, Layout: a.encoding.Layout, Axes: stored.Known(axes), Chunk: a.decoded, Sources: sources, Read: a.read}, nil
 }
 
 func damaged(cause error) error {
