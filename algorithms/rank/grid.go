@@ -135,6 +135,7 @@ func (t tile) bytes(dtype array.DType) int {
 
 func (t tile) kernel(q *clrt.Queue, g grid, file, entry string, defines kernels.Defines) (*clrt.Kernel, clrt.Grid, error) {
 	defines["GROUP"], defines["HIGH"], defines["WIDE"] = t.group, t.high, t.wide
+	defines["BYTES"] = g.In.DType.Size() == 1
 	defines["DEEP"], defines["ROWS"], defines["PITCH"] = t.halo[0]+1, t.rows(), t.pitch()
 	kernel, err := kernels.Kernel(q, file, entry, defines)
 	tiles := g.volumes() * g.sides[0] * launch.CeilDiv(g.sides[1], t.high) * launch.CeilDiv(g.sides[2], t.wide)

@@ -4,6 +4,13 @@
 // work-group of GROUP work-items gives HIGH × WIDE results of one slice. Its tile has DEEP slices of
 // ROWS rows of PITCH keys. On a GPU a work-item has one column, and on a CPU the only one has them all.
 
+// OpenCL's longest vector of bytes fills only half of an x86 register.
+#if BYTES && !GPU && WIDE >= 32 && defined(__clang__) && defined(__x86_64__)
+#undef LANES
+#define LANES 32
+typedef uchar uchar32 __attribute__((ext_vector_type(32)));
+#endif
+
 #include "keys.h"
 
 #define TILE_KEYS (DEEP * ROWS * PITCH)
