@@ -115,6 +115,8 @@ kernel void start(global const real *restrict in, global const real *restrict le
         do x += 8;
         while (x <= r.end && has_seed_near(seeds + r.padded + x, 8, g));
         near.end = min((int)x + 1, r.end);
+        // The next rows will want the pixels below these.
+        UNROLL for (long dy = 2; dy <= 3; dy++) PREFETCH(in + r.first + dy * g.width + near.start), PREFETCH(in + r.first + dy * g.width + near.end);
         start_run(in, least_values, h, g, near, ground, cells);
     }
 #else
