@@ -16,6 +16,8 @@ const (
 	block = 16
 	// topSamples is the most marks along an axis that search all of it.
 	topSamples = 64
+	// stretch is STRETCH in the kernels: the longest search that needs no flags.
+	stretch = 64
 )
 
 // Plan transforms arrays of one layout.
@@ -31,6 +33,8 @@ type Plan struct {
 	squares                   []*clrt.Array
 	// marks has the levels of each axis but the last, the finest first.
 	marks [][]*clrt.Array
+	// filled has, for those axes, a flag for each block of each plane; or nil, if the axis is short.
+	filled []*clrt.Array
 }
 
 // NewPlan builds the kernels and allocates the scratch arrays.
@@ -86,7 +90,15 @@ func (p *Plan) allocate(scope *clrt.Scope, whole array.DType) error {
 		return err
 	}
 	p.squares, p.bits, p.links = arrays[:len(arrays)-2], arrays[len(arrays)-2], arrays[len(arrays)-1]
+	before := p.problem.Count
 	for _, n := range sides[:len(sides)-1] {
+		var filled *clrt.Array
+		if n > stretch {
+			if filled, err = scope.NewArray(launch.Ints(before, launch.CeilDiv(n, block)).As(array.Uint8)); err != nil {
+				return err
+			}
+		}
+		p.filled, before = append(p.filled, filled), before*n
 		var levels []array.Layout
 		for samples := n; samples > topSamples || levels == nil && samples > block; {
 			samples = launch.CeilDiv(samples, block)
@@ -129,19 +141,25 @@ func (p *Plan) enqueue(in, out *clrt.Array) error {
 	}
 	to, pitch, unit := target(len(sides) - 1)
 	chain.Launch("pack", p.grid(p.rows, p.words), in, p.bits, p.rows, p.width, p.words)
-	chain.Launch("link_words", p.grid(2*p.rows, 1), p.bits, p.links, p.rows, p.words)
+	if p.words > 1 {
+		chain.Launch("link_words", p.grid(2*p.rows, 1), p.bits, p.links, p.rows, p.words)
+	}
 	chain.Launch("along_rows", p.grid(p.rows, vectors), p.bits, p.links, to, p.rows, p.words, p.pitch, pitch, unit)
 	for axis, rows := len(sides)-2, 1; axis >= 0; axis, rows = axis-1, rows*sides[axis] {
 		from, n, ratio := to, sides[axis], spacing[axis+1]/spacing[axis]
+		filled := p.filled[axis]
+		if filled != nil {
+			chain.Launch("find_filled", p.grid(filled.Len(), 1), from, filled, filled.Len(), n, rows, p.pitch)
+		}
 		var coarser *clrt.Array
 		for level, marks := range slices.Backward(p.marks[axis]) {
 			step, lines := int(math.Pow(block, float64(level+1))), marks.Shape[0]
-			chain.Launch("mark_nearest", p.grid(lines, vectors), from, coarser, marks, lines, n, rows, p.pitch, step, number(ratio*ratio))
+			chain.Launch("mark_nearest", p.grid(lines, vectors), from, coarser, marks, filled, lines, n, rows, p.pitch, step, number(ratio*ratio))
 			coarser = marks
 		}
 		lines := p.rows / n * launch.CeilDiv(n, block)
 		to, pitch, unit = target(axis)
-		chain.Launch("along_columns", p.grid(lines, vectors), from, coarser, to, lines, n, rows, p.pitch, pitch, number(ratio*ratio), unit)
+		chain.Launch("along_columns", p.grid(lines, vectors), from, coarser, to, filled, lines, n, rows, p.pitch, pitch, number(ratio*ratio), unit)
 	}
 	return chain.Err
 }

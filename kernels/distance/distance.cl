@@ -72,9 +72,31 @@ typedef struct { uint plane, sample, row; } Line;
 
 INLINE Line line_of(uint line, uint samples, uint rows) { return (Line){line / rows / samples, line / rows % samples, line % rows}; }
 
+// What lies at one j of a plane is either all finite or all infinite. A work-item flags whether BLOCK of them have any finite.
+kernel void find_filled(global const real *restrict in, global uchar *restrict filled, int count, int n, int rows, int pitch) {
+    if (get_global_id(0) >= count) return;
+    const Line at = line_of(get_global_id(0), (n - 1) / BLOCK + 1, 1);
+    real least = INFINITY;
+    UNROLL for (int k = 0; k < BLOCK; k++) {
+        const real value = in[((long)at.plane * n + min((int)at.sample * BLOCK + k, n - 1)) * rows * pitch];
+        least = LEAST(value, least);
+    }
+    filled[get_global_id(0)] = least < INFINITY;
+}
+
+// A search that goes beyond STRETCH candidates passes over infinite ones. Shorter axes have no flags.
+#define STRETCH 64
+
+// Whether the range has nothing finite among the BLOCK candidates from j on.
+INLINE bool is_empty(global const uchar *filled, uint plane, int n, int j, Range r) {
+    filled += (long)plane * ((n - 1) / BLOCK + 1);
+    const bool outside = j > r.last || j + BLOCK <= r.first;
+    return outside | !(filled[(uint)clamp(j, r.first, r.last) / BLOCK] | filled[(uint)clamp(j + BLOCK - 1, r.first, r.last) / BLOCK]);
+}
+
 // Marks the best j for every `step`-th i, searching outwards from i until nothing nearer can follow.
-kernel void mark_nearest(global const real *restrict in, global const WHOLE *restrict coarser, global WHOLE *restrict marks, int lines,
-                         int n, int rows, int pitch, int step, real rescale) {
+kernel void mark_nearest(global const real *restrict in, global const WHOLE *restrict coarser, global WHOLE *restrict marks,
+                         global const uchar *restrict filled, int lines, int n, int rows, int pitch, int step, real rescale) {
     const Piece piece = own_piece(pitch, LANES);
     if (piece.line >= lines) return;
     const int samples = (n - 1) / step + 1, parents = (samples - 1) / BLOCK + 1;
@@ -89,6 +111,7 @@ kernel void mark_nearest(global const real *restrict in, global const WHOLE *res
         positions best = i;
         const int reach = max(i - r.first, r.last - i);
         NO_UNROLL for (int d = max(0, max(r.first - i, i - r.last)); d <= reach && ANY(least > (real)d * (real)d); d += AHEAD) {
+            while (d >= STRETCH && d <= reach && is_empty(filled, at.plane, n, i + d, r) & is_empty(filled, at.plane, n, i - d - BLOCK + 1, r)) d += BLOCK;
             UNROLL for (int k = 0; k < 2 * AHEAD; k++) {
                 const int j = k % 2 ? i + d + k / 2 : i - d - k / 2;
                 const real offset = (real)d + k / 2;
@@ -101,9 +124,22 @@ kernel void mark_nearest(global const real *restrict in, global const WHOLE *res
     }
 }
 
+// Lowers the BLOCK results from i on by the AHEAD candidates from j on.
+INLINE void take_candidates(lanes *least, global const real *line, long stride, int i, int j, Range r, real rescale) {
+    const lanes to_first = (real)(i - j);
+    lanes values[AHEAD];
+    UNROLL for (int a = 0; a < AHEAD; a++) values[a] = candidate(line, stride, j + a, r, rescale);
+    UNROLL for (int k = 0; k < BLOCK; k++) {
+        UNROLL for (int a = 0; a < AHEAD; a++) {
+            const lanes offset = to_first + (real)(k - a), cost = values[a] + offset * offset;
+            least[k] = LEAST(cost, least[k]);
+        }
+    }
+}
+
 // Gives BLOCK results along the axis from each candidate that is loaded.
-kernel void along_columns(global const real *restrict in, global const WHOLE *restrict marks, global real *restrict out, int lines, int n,
-                          int rows, int pitch, int out_pitch, real rescale, real spacing) {
+kernel void along_columns(global const real *restrict in, global const WHOLE *restrict marks, global real *restrict out,
+                          global const uchar *restrict filled, int lines, int n, int rows, int pitch, int out_pitch, real rescale, real spacing) {
     const Piece piece = own_piece(pitch, LANES);
     if (piece.line >= lines) return;
     const int blocks = (n - 1) / BLOCK + 1;
@@ -115,20 +151,17 @@ kernel void along_columns(global const real *restrict in, global const WHOLE *re
         global const real *line = in + (long)at.plane * n * stride + (long)at.row * pitch + x;
         lanes least[BLOCK];
         UNROLL for (int k = 0; k < BLOCK; k++) least[k] = INFINITY;
-        NO_UNROLL for (int j = r.first; j <= r.last; j += AHEAD) {
-            const lanes to_first = (real)(i - j);
-            lanes values[AHEAD];
-            UNROLL for (int a = 0; a < AHEAD; a++) values[a] = candidate(line, stride, j + a, r, rescale);
-            UNROLL for (int k = 0; k < BLOCK; k++) {
-                UNROLL for (int a = 0; a < AHEAD; a++) {
-                    const lanes offset = to_first + (real)(k - a), cost = values[a] + offset * offset;
-                    least[k] = LEAST(cost, least[k]);
-                }
-            }
+        if (r.last - r.first < STRETCH) {
+            NO_UNROLL for (int j = r.first; j <= r.last; j += AHEAD) take_candidates(least, line, stride, i, j, r, rescale);
+        } else {
+            NO_UNROLL for (int j = r.first & -BLOCK; j <= r.last; j += BLOCK)
+                if (filled[(long)at.plane * blocks + (uint)j / BLOCK])
+                    NO_UNROLL for (int a = 0; a < BLOCK; a += AHEAD) take_candidates(least, line, stride, i, j + a, r, rescale);
         }
-        UNROLL for (int k = 0; k < BLOCK; k++) {
-            global real *row = out + (((long)at.plane * n + i + k) * rows + at.row) * out_pitch;
-            if (i + k < n) put(row, x, out_pitch, spacing > 0 ? sqrt(least[k]) * spacing : least[k]);
-        }
+        global real *row = out + (((long)at.plane * n + i) * rows + at.row) * out_pitch;
+        const long out_stride = (long)rows * out_pitch;
+        if (spacing > 0) UNROLL for (int k = 0; k < BLOCK; k++) least[k] = sqrt(least[k]) * spacing;
+        if (GPU && i + BLOCK <= n && out_pitch % LANES == 0) UNROLL for (int k = 0; k < BLOCK; k++) STORE_ALIGNED(REAL, row + x + k * out_stride, least[k]);
+        else UNROLL for (int k = 0; k < BLOCK; k++) if (i + k < n) put(row + k * out_stride, x, out_pitch, least[k]);
     }
 }

@@ -12,19 +12,22 @@ kernel void pack(global const IN *restrict in, global uint *restrict bits, int r
     for (int word = piece.first; word < piece.end; word++) {
         const long at = (long)piece.line * width + word * 32;
         uint background = 0;
-        if (word * 32 + 32 > width) {
-            NO_UNROLL for (int i = 0; i < width - word * 32; i++) background |= (uint)(in[at + i] == 0) << i;
+        const int rest = width - word * 32;
+        if (at + 32 > (long)rows * width) {
+            NO_UNROLL for (int i = 0; i < min(rest, 32); i++) background |= (uint)(in[at + i] == 0) << i;
         } else {
             typedef CONCAT(IN, 16) sixteen;
             global const sixteen *aligned = (global const sixteen *)(in + (at & -16));
             const sixteen low = at % 16 == 0 ? aligned[0] : vload16(0, in + at), high = at % 16 == 0 ? aligned[1] : vload16(1, in + at);
-            background = lane_bits(convert_int16(low == (sixteen)0)) | lane_bits(convert_int16(high == (sixteen)0)) << 16;
+            background = byte_bits(convert_char16(low == (sixteen)0)) | byte_bits(convert_char16(high == (sixteen)0)) << 16;
+            if (rest < 32) background &= (1u << rest) - 1;
         }
         bits[(long)piece.line * words + word] = background;
     }
 }
 
 // Finds the nearest background pixel before each word, and after it. A work-item takes a row one way.
+// Rows of one word need no links.
 kernel void link_words(global const uint *restrict bits, global int *restrict links, int rows, int words) {
     const long row = get_global_id(0) / 2;
     const int backwards = get_global_id(0) % 2;
@@ -54,7 +57,7 @@ kernel void along_rows(global const uint *restrict bits, global const int2 *rest
     EACH_LANE(l) numbers.lane[l] = l;
     for (int x = piece.first; x < piece.end; x += LANES) {
         const long word = (long)piece.line * words + min(x / 32, words - 1);
-        const int2 link = links[word];
+        const int2 link = words > 1 ? links[word] : (int2)(-FAR, FAR);
         const VECTOR(int) own = x + numbers.all;
         const VECTOR(uint) bit = CONVERT(uint, own & 31), before = (VECTOR(uint))bits[word] << (31 - bit), after = (VECTOR(uint))bits[word] >> bit;
         const VECTOR(int) left = before != 0 ? 31 - highest_bit(before) : own - link.x;
