@@ -29,7 +29,7 @@ type MeasureOptions struct {
 const (
 	// totalsFields is TOTALS in measure.cl.
 	totalsFields = 41
-	// maxSide keeps a block's sums of squared positions within 63 bits.
+	// maxSide keeps the sums of squared positions within 64 bits, for a block or a GPU's team of them.
 	maxSide = 1 << 26
 )
 

@@ -58,9 +58,10 @@ func newCensus(s *clrt.Scope, source string, defines kernels.Defines, in array.L
 		c.lanes, c.run, c.group = 4, 4, launch.GroupSize(s.Device(), s.Tunable("objects.group", 128, 256))
 	}
 	if c.rows, c.planes = s.Tunable("objects.rows", 16, 8, 32), 1; grid.Depth > 1 {
-		c.rows, c.planes = s.Tunable("objects.volume_rows", 8, 4, 16), s.Tunable("objects.planes", 4, 1, 2, 8)
+		c.rows, c.planes = s.Tunable("objects.volume_rows", 8, 4), s.Tunable("objects.planes", 4, 1, 2, 8)
 	}
 	c.across, c.down, c.deep = launch.CeilDiv(grid.Width, c.lanes), launch.CeilDiv(grid.Height, c.rows), launch.CeilDiv(grid.Depth, c.planes)
+	defines["GROUP"] = c.group
 	defines["LANES"], defines["RUN"], defines["GPU"], defines["STREAMING"] = c.lanes, c.run, s.Device().GPU, false
 	if c.program, err = kernels.Build(s.Queue, source, defines); err != nil {
 		return nil, err

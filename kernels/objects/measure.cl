@@ -11,14 +11,13 @@ enum { POSITIONS, PRODUCTS = 3, STEPS = 9, HIGH_HIGH, HIGH_LOW, LOW_LOW, SUMS };
 enum { NOT_LEAST_LOW = 3 * SUMS, GREATEST_LOW, TOTALS };
 #define PRODUCT(i, j) (PRODUCTS + (i) + (j) + ((i) > 0)) // for i ≤ j
 
-// Adds to each 96-bit sum with 32-bit atomics, a word of every sum at a time, so that they overlap.
-INLINE void add_all(global uint *totals, ulong values[SUMS]) {
-    UNROLL for (int word = 0; word < 3; word++) {
-        uint olds[SUMS];
-        UNROLL for (int i = 0; i < SUMS; i++) olds[i] = (uint)values[i] ? atomic_add(&totals[3 * i + word], (uint)values[i]) : 0;
-        UNROLL for (int i = 0; i < SUMS; i++) values[i] = (values[i] >> 32) + ((olds[i] + (ulong)(uint)values[i]) >> 32);
+// Adds to `count` sums of 96 bits with 32-bit atomics, a word of every sum at a time, so that they overlap.
+#define ADD_ALL(count, values, place)                                                                                  \
+    UNROLL for (int word = 0; word < 3; word++) {                                                                      \
+        uint olds[count];                                                                                              \
+        UNROLL for (int i = 0; i < count; i++) olds[i] = (uint)values[i] ? atomic_add(place(i) + word, (uint)values[i]) : 0; \
+        UNROLL for (int i = 0; i < count; i++) values[i] = (values[i] >> 32) + ((olds[i] + (ulong)(uint)values[i]) >> 32);   \
     }
-}
 
 INLINE double sum_of(global const uint *totals, int sum) {
     return (totals[3 * sum + 2] * 0x1p32 + totals[3 * sum + 1]) * 0x1p32 + totals[3 * sum];
@@ -47,16 +46,9 @@ INLINE scale scale_of(global const uint *bounds) {
     return (scale){floor(low * per_unit * 0x1p-46) * 0x1p46, per_unit};
 }
 
-kernel void add_up(global const int *restrict labels, global const real *restrict intensity, geometry g, global const uint *restrict firsts,
-                   global const uint2 *restrict extras, global const uint *restrict present, global const int *restrict ranks,
-                   global const uint *restrict bounds, global uint *totals) {
-    uint2 piece = own_piece(g, firsts, extras);
-    uint label = piece.y;
-    if (!label) return;
-    block b = block_at(g, piece.x);
-    long object = object_of(g, b.image, label, present, ranks);
-    global const uint *own = bounds + object * BOUNDS;
-    global uint *total = totals + object * TOTALS;
+// The sums of one piece, whose object has the bounds `own`. It sets the low words of the intensity's bounds in `total` itself.
+INLINE void sum_piece(global const int *labels, global const real *intensity, geometry g, block b, uint label, global const uint *own,
+                      global uint *total, ulong sums[SUMS]) {
     scale s = scale_of(own);
     ints n = 0, ys = 0, zs = 0, yys = 0, zys = 0, zzs = 0;
     ulongs steps = 0, high_high = 0, high_low = 0, low_low = 0;
@@ -85,8 +77,9 @@ kernel void add_up(global const int *restrict labels, global const real *restric
     ints xs = n * LANE_NUMBERS, zxs = zs * LANE_NUMBERS, yxs = ys * LANE_NUMBERS, xxs = xs * LANE_NUMBERS;
     long count = FOLD(PLUS, n), positions[3] = {FOLD(PLUS, zs), FOLD(PLUS, ys), FOLD(PLUS, xs)};
     long shift[3] = {b.z - (int)~own[NOT_FIRST], b.y - (int)~own[NOT_FIRST + 1], b.x - (int)~own[NOT_FIRST + 2]};
-    ulong sums[SUMS] = {0, 0, 0, FOLD(PLUS, zzs), FOLD(PLUS, zys), FOLD(PLUS, zxs), FOLD(PLUS, yys), FOLD(PLUS, yxs), FOLD(PLUS, xxs),
-                        FOLD(PLUS, steps), FOLD(PLUS, high_high), FOLD(PLUS, high_low), FOLD(PLUS, low_low)};
+    const ulong in_block[SUMS] = {0, 0, 0, FOLD(PLUS, zzs), FOLD(PLUS, zys), FOLD(PLUS, zxs), FOLD(PLUS, yys), FOLD(PLUS, yxs), FOLD(PLUS, xxs),
+                                  FOLD(PLUS, steps), FOLD(PLUS, high_high), FOLD(PLUS, high_low), FOLD(PLUS, low_low)};
+    UNROLL for (int i = 0; i < SUMS; i++) sums[i] = in_block[i];
     UNROLL for (int i = 0; i < 3; i++) sums[POSITIONS + i] = positions[i] + count * shift[i];
     UNROLL for (int i = 0; i < 3; i++)
         UNROLL for (int j = 0; j < 3; j++)
@@ -96,7 +89,41 @@ kernel void add_up(global const int *restrict labels, global const real *restric
         if (~keys.x >> 32 == own[NOT_LEAST]) atomic_max(&total[NOT_LEAST_LOW], ~(uint)keys.x);
         if (keys.y >> 32 == own[GREATEST]) atomic_max(&total[GREATEST_LOW], (uint)keys.y);
     }
-    add_all(total, sums);
+}
+
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
+void add_up(global const int *restrict labels, global const real *restrict intensity, geometry g, global const uint *restrict firsts,
+            global const uint2 *restrict extras, global const uint *restrict present, global const int *restrict ranks,
+            global const uint *restrict bounds, global uint *totals) {
+    const uint2 piece = own_piece(g, firsts, extras);
+    ulong sums[SUMS] = {0};
+    long object = -1;
+    if (piece.y) {
+        const block b = block_at(g, piece.x);
+        object = object_of(g, b.image, piece.y, present, ranks);
+        sum_piece(labels, intensity, g, b, piece.y, bounds + object * BOUNDS, totals + object * TOTALS, sums);
+    }
+#if GROUP >= TEAM
+    local ulong pooled[GROUP][SUMS];
+    local int objects[GROUP];
+    const int item = get_local_id(0), team = item & -TEAM;
+    UNROLL for (int sum = 0; sum < SUMS; sum++) pooled[item][sum] = sums[sum];
+    objects[item] = object;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    NO_UNROLL for (int sum = item - team; sum < SUMS; sum += TEAM) {
+        ulong runs[TEAM], joined = 0;
+        UNROLL for (int k = 0; k < TEAM; k++) {
+            joined += pooled[team + k][sum];
+            runs[k] = ends_run(objects + team, k) ? joined : 0;
+            joined -= runs[k];
+        }
+#define RUN_SUM(k) totals + (long)objects[team + k] * TOTALS + 3 * sum
+        ADD_ALL(TEAM, runs, RUN_SUM)
+    }
+#else
+#define OWN_SUM(sum) totals + object * TOTALS + 3 * sum
+    if (object >= 0) ADD_ALL(SUMS, sums, OWN_SUM)
+#endif
 }
 
 // The eigenvalues of a symmetric matrix, the greatest first, by Jacobi's rotations.

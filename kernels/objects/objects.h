@@ -5,7 +5,7 @@
 // An image is cut into blocks, and a piece is the part of an object in one block. A work-item takes a
 // piece, so an object costs one update a block.
 //
-// It needs the defines of elements.h, with 4 or 8 LANES, and RUN. With REAL, TRUTH
+// It needs the defines of elements.h, with 4 or 8 LANES, RUN and GROUP. With REAL, TRUTH
 // (the integer of its size) and an intensity that is not null, it also bounds each object's intensity.
 #include "elements.h"
 
@@ -125,6 +125,13 @@ INLINE uint2 own_piece(geometry g, global const uint *firsts, global const uint2
     return item < g.blocks ? (uint2)(item, firsts[item]) : item - g.blocks < g.extras ? extras[item - g.blocks] : (uint2)0;
 }
 
+// On a GPU, a team of neighbouring work-items pools its pieces. Each member takes one field of them all, so
+// neighbouring pieces of an object cost one atomic, and those for an object's fields are adjacent.
+#define TEAM 16
+
+// Whether a team's piece k is the last of a run of one object. Work-items without a piece have the object −1.
+INLINE bool ends_run(local const int *objects, int k) { return k == TEAM - 1 || objects[k] != objects[k + 1]; }
+
 // The fields of an object's bounds. All start at 0 and only grow, so lower bounds are complemented. The
 // intensity's are the high words of keys, which sort as their values do, with NaN last.
 enum { SIZE, NOT_FIRST, END = NOT_FIRST + 3, NOT_LEAST = END + 3, GREATEST, LABEL, IMAGE, BOUNDS };
@@ -155,13 +162,8 @@ INLINE ulong2 keys_of(reals least, reals greatest) {
 }
 #endif
 
-kernel void bound(global const int *restrict labels, global const void *restrict intensity, geometry g, global const uint *restrict firsts,
-                  global const uint2 *restrict extras, global const uint *restrict present, global const int *restrict ranks, global uint *bounds) {
-    uint2 piece = own_piece(g, firsts, extras);
-    uint label = piece.y;
-    if (!label) return;
-    block b = block_at(g, piece.x);
-    global uint *own = bounds + (long)object_of(g, b.image, label, present, ranks) * BOUNDS;
+// The bounds of one piece.
+INLINE void bound_piece(global const int *labels, global const void *intensity, geometry g, block b, uint label, uint found[BOUNDS]) {
     ints counts = 0, row_bits = 0, plane_bits = 0;
 #ifdef REAL
     reals least = INFINITY, greatest = -INFINITY;
@@ -185,15 +187,52 @@ kernel void bound(global const int *restrict labels, global const void *restrict
     ints lane_bits = (counts > 0) & (ints)1 << LANE_NUMBERS;
     uint taken[3] = {FOLD(EITHER, plane_bits), FOLD(EITHER, row_bits), FOLD(EITHER, lane_bits)}, corner[3] = {b.z, b.y, b.x};
     UNROLL for (int axis = 0; axis < 3; axis++) {
-        atomic_max(&own[NOT_FIRST + axis], ~(corner[axis] + 31 - clz(taken[axis] & -taken[axis])));
-        atomic_max(&own[END + axis], corner[axis] + 32 - clz(taken[axis]));
+        found[NOT_FIRST + axis] = ~(corner[axis] + 31 - clz(taken[axis] & -taken[axis]));
+        found[END + axis] = corner[axis] + 32 - clz(taken[axis]);
     }
 #ifdef REAL
     if (intensity) {
         ulong2 keys = keys_of(least, greatest);
-        atomic_max(&own[NOT_LEAST], ~keys.x >> 32);
-        atomic_max(&own[GREATEST], keys.y >> 32);
+        found[NOT_LEAST] = ~keys.x >> 32, found[GREATEST] = keys.y >> 32;
     }
 #endif
-    if (atomic_add(&own[SIZE], FOLD(PLUS, counts)) == 0) own[LABEL] = label, own[IMAGE] = b.image;
+    found[SIZE] = FOLD(PLUS, counts), found[LABEL] = label, found[IMAGE] = b.image;
+}
+
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
+void bound(global const int *restrict labels, global const void *restrict intensity, geometry g, global const uint *restrict firsts,
+           global const uint2 *restrict extras, global const uint *restrict present, global const int *restrict ranks, global uint *bounds) {
+    const uint2 piece = own_piece(g, firsts, extras);
+    uint found[BOUNDS] = {0};
+    int object = -1;
+    if (piece.y) {
+        const block b = block_at(g, piece.x);
+        object = object_of(g, b.image, piece.y, present, ranks);
+        bound_piece(labels, intensity, g, b, piece.y, found);
+    }
+#if GROUP >= TEAM
+    local uint pooled[GROUP][BOUNDS];
+    local int objects[GROUP];
+    const int item = get_local_id(0), team = item & -TEAM;
+    UNROLL for (int field = 0; field < BOUNDS; field++) pooled[item][field] = found[field];
+    objects[item] = object;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    NO_UNROLL for (int field = item - team; field < BOUNDS; field += TEAM) {
+        uint joined = 0;
+        UNROLL for (int k = 0; k < TEAM; k++) {
+            joined = field == SIZE ? joined + pooled[team + k][field] : max(joined, pooled[team + k][field]);
+            if (!joined || !ends_run(objects + team, k)) continue;
+            global uint *own = bounds + (long)objects[team + k] * BOUNDS + field;
+            if (field == SIZE) atomic_add(own, joined);
+            else atomic_max(own, joined);
+            joined = 0;
+        }
+    }
+#else
+    if (object < 0) return;
+    global uint *own = bounds + (long)object * BOUNDS;
+    UNROLL for (int field = NOT_FIRST; field < LABEL; field++)
+        if (field < NOT_LEAST || intensity) atomic_max(&own[field], found[field]);
+    if (atomic_add(&own[SIZE], found[SIZE]) == 0) own[LABEL] = found[LABEL], own[IMAGE] = found[IMAGE];
+#endif
 }
