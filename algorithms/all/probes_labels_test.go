@@ -27,6 +27,7 @@ func labelProbes() (list []probe) {
 		{"wide", true, array.Float32, []int{5, 135}},
 		{"tall", true, array.Float32, []int{35, 4}},
 		{"volume", true, array.Float32, []int{9, 3, 17}},
+		{"narrow", false, array.Float32, []int{1100, 16}},
 		{"float64", false, array.Float64, []int{151, 301}},
 		{"uint8", false, array.Uint8, []int{37, 41, 70}},
 	} {

@@ -24,6 +24,9 @@ const (
 	mostLaunches  = 512
 )
 
+// manyLines is the number of lines from which narrow images repay a program of their own.
+const manyLines = 1024
+
 // A flood has the arrays and the launches of flood.h.
 type flood struct {
 	queue                *clrt.Queue
@@ -65,7 +68,10 @@ func newFlood(s *clrt.Scope, source string, defines kernels.Defines, grid space.
 	if device := s.Device(); device.GPU && device.MaxWorkGroup >= 256 {
 		f.run, tile, group = 1, [][3]int{{32, 32, 1}, {16, 8, 8}}[g.Rank-2], s.Tunable("flood.group", 256, 128)
 	}
-	tiles := [3]int{launch.CeilDiv(pitch, tile[0]), launch.CeilDiv(lines, tile[1]), launch.CeilDiv(planes, tile[2])}
+	if g.Rank == 2 && g.Width <= tile[0]/2 && lines >= manyLines {
+		tile[0], tile[1] = tile[0]/2, tile[1]*2
+	}
+	tiles := [3]int{launch.CeilDiv(g.Width, tile[0]), launch.CeilDiv(lines, tile[1]), launch.CeilDiv(planes, tile[2])}
 	f.tiles = launch.Groups(launch.CeilDiv(tiles[0], 2)*launch.CeilDiv(tiles[1], 2)*launch.CeilDiv(tiles[2], 2), group)
 	cellWords := 1
 	if depths {

@@ -20,6 +20,9 @@ INLINE int3 own_tile(geometry g, int launch) {
     return 2 * t + (int3)(launch & 1, launch >> 1 & 1, launch >> 2 & VOLUME);
 }
 
+// Tiles begin after the left wall, so that an image as wide as a tile needs only one.
+INLINE int3 corner_of(int3 tile) { return tile * TILE + (int3)(1, 0, 0); }
+
 INLINE int slot_of(geometry g, int x, int y, int z) { return 1 + (z * g.tiles_y + y) * g.tiles_x + x; }
 
 INLINE bool is_awake(geometry g, int3 tile, global const int *woken, int launch) {
@@ -29,7 +32,7 @@ INLINE bool is_awake(geometry g, int3 tile, global const int *woken, int launch)
 
 // Wakes the tile of the cell at x, y, z.
 INLINE void wake(geometry g, int x, int y, int z, global int *woken, int launch) {
-    woken[slot_of(g, x / TILE_X, y / TILE_Y, z / TILE_Z)] = launch;
+    woken[slot_of(g, (x - 1) / TILE_X, y / TILE_Y, z / TILE_Z)] = launch;
 }
 
 INLINE bool in_tile(uint x, uint y, uint z) { return x < TILE_X && y < TILE_Y && z < TILE_Z; }
@@ -40,7 +43,7 @@ INLINE int3 place_of(uint n) { return (int3)((int)(n % TILE_X), (int)(n / TILE_X
 #if GROUP == 1
 // A CPU keeps a queue of the cells that have fallen, and so works in proportion to what changes.
 kernel void flood(global const key *restrict ground, global cell *restrict cells, global const uchar *restrict seeds, geometry g, global int *woken, int launch) {
-    int3 tile = own_tile(g, launch), corner = tile * TILE;
+    int3 tile = own_tile(g, launch), corner = corner_of(tile);
     if (!is_awake(g, tile, woken, launch)) return;
     ushort queue[TILE_CELLS];
     bool queued[TILE_CELLS];
@@ -118,7 +121,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 void flood(global const key *restrict ground, global cell *restrict cells, global const uchar *restrict seeds, geometry g, global int *woken, int launch) {
     local cell near[HALO_CELLS];
     local int last_change;
-    const int3 tile = own_tile(g, launch), corner = tile * TILE;
+    const int3 tile = own_tile(g, launch), corner = corner_of(tile);
     if (!is_awake(g, tile, woken, launch)) return;
     key grounds[OWN];
     UNROLL for (int k = 0; k < OWN; k++) {
