@@ -83,6 +83,9 @@ func newUnionFind(s *clrt.Scope, p problem, scan *primitives.Scan) (labeller, er
 	heads, forest, marks, ranks := arrays[0], arrays[1], arrays[2], arrays[3]
 	// The work-items of join_tiles: those for the tiles' top edges, and those for their sides.
 	onTops, onSides := (tiles.down-1)*words*shares, rows*tiles.across*inPlane/4
+	if tiles.across == 1 {
+		onSides = 0
+	}
 	joiners := launch.Items(device, rows*words)
 	if group == 1 {
 		joiners = launch.Groups(rows, 1)
@@ -90,7 +93,9 @@ func newUnionFind(s *clrt.Scope, p problem, scan *primitives.Scan) (labeller, er
 	return labeller{ranks: ranks, label: func(bits, labels *clrt.Array) error {
 		chain, eachTile := launch.Chain{Queue: s.Queue, Program: program}, launch.Groups(tiles.count(), group)
 		chain.Launch("label_tiles", eachTile, bits, geometry, heads, marks, ranks, forest)
-		chain.Launch("join_tiles", launch.Items(device, onTops+onSides), bits, geometry, heads, marks, ranks, forest, onTops)
+		if tiles.count() > 1 {
+			chain.Launch("join_tiles", launch.Items(device, onTops+onSides), bits, geometry, heads, marks, ranks, forest, onTops)
+		}
 		if p.Depth > 1 {
 			chain.Launch("join_planes", joiners, bits, geometry, heads, marks, ranks, forest, p.reach)
 		}
