@@ -15,6 +15,7 @@ import skimage.measure
 import skimage.morphology
 import skimage.segmentation
 from cases import Array, Case, Run, rounds
+from cliffs import marked
 from markdown import figure, table
 
 CPU_SHAPES = ["plane_noise.shape=[4096, 4096]", "heights_noise.shape=[2048, 2048]", "volume_noise.shape=[256, 256, 256]"]
@@ -128,9 +129,19 @@ def longest_rows(run: Run) -> list[list[str]]:
     ]
 
 
+def batch_table(run: Run) -> str:
+    """Each batch has as many pixels as the large image."""
+    rows = []
+    for step in ("mask", "median", "eroded", "holes", "depths", "peaks", "basins", "kept", "table"):
+        large, *batches = run.step(step)
+        rows.append([f"`{large.record['algorithm']}`", figure(large.ms), *(marked(case.ms / large.ms, 2) for case in batches)])
+    return table(["algorithm", "ms on one image", "batch of 32², over that", "batch of 16²"], rows)
+
+
 def segment(exp: Path, device: str, folder: Path) -> str:
     gpu = device == "gpu"
     *_, run = islice(rounds(exp, "segment.toml", device, folder / "blobs", [] if gpu else CPU_SHAPES), 3)
     rows = [*mask_rows(run, gpu), *flood_rows(run, gpu), measure_row(run, gpu), *longest_rows(Run(exp, "floods.toml", device, folder / "floods"))]
     header = ["workload", "ms", "peer", "peer's ms", "speed-up", "target", "met"]
-    return f"{run.hardware()}. scikit-image {skimage.__version__}.\n\n{table(header, rows)}"
+    batches = "\n" + batch_table(Run(exp, "batches.toml", device, folder / "batches")) if gpu else ""
+    return f"{run.hardware()}. scikit-image {skimage.__version__}.\n\n{table(header, rows)}{batches}"
