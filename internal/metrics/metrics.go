@@ -75,8 +75,6 @@ type Metric struct {
 	Compute func(*Subject) (float64, error)
 	// build, if set, compiles the programs that Compute will need.
 	build func(Subject)
-	// fuse, if set, does the work of Compute together with that of other metrics.
-	fuse func(*Subject)
 	// takesSlabs says that Compute can do with Subject.Slabs. If it asks for tiles, overlap gives that of SlabNeeds.
 	takesSlabs bool
 	overlap    func(Subject) []int
@@ -96,15 +94,6 @@ func (s Subject) BuildPrograms(q *clrt.Queue, metrics []*Metric) {
 	for _, metric := range metrics {
 		if metric.build != nil {
 			metric.build(s)
-		}
-	}
-}
-
-// Fuse does in one pass what the metrics can share. It changes no score, and leaves errors to Compute.
-func (s *Subject) Fuse(metrics []*Metric) {
-	for _, metric := range metrics {
-		if metric.fuse != nil {
-			metric.fuse(s)
 		}
 	}
 }

@@ -195,7 +195,8 @@ func BenchmarkQuality(b *testing.B) {
 	result, against := plain(got), plain(want.Convert(array.Float32))
 	scores := func(q *clrt.Queue) (values [2]float64) {
 		s := Subject{Result: result, Against: against, DataRange: 255, Queue: q}
-		s.Fuse([]*Metric{psnr, ssim})
+		wait, _ := s.Fuse([]*Metric{psnr, ssim})
+		wait()
 		for i, metric := range []*Metric{psnr, ssim} {
 			var err error
 			if values[i], err = metric.Compute(&s); err != nil {

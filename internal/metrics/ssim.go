@@ -13,7 +13,7 @@ import (
 var ssim = &Metric{
 	Name: "ssim", Help: "mean structural similarity over windows of side 7",
 	Title: "SSIM", Better: +1, NeedsAgainst: true, NeedsRange: true, Revision: 1,
-	Check: checkSSIM, Compute: computeSSIM, build: buildSSIM, fuse: fuseSSIM, takesSlabs: true,
+	Check: checkSSIM, Compute: computeSSIM, build: buildSSIM, takesSlabs: true,
 	overlap: func(s Subject) []int { return quality.Overlap(s.Result.Signature.Arrays[0].Shape, windowAxes(s)) },
 }
 
@@ -54,16 +54,27 @@ func buildSSIM(s Subject) {
 	quality.Build(s.Queue, s.Result.Signature.Arrays[0].Layout, s.Against.Signature.Arrays[0].Layout, windowAxes(s))
 }
 
-// fuseSSIM takes the difference too, unless the range has to come from that first.
-func fuseSSIM(s *Subject) {
-	if s.RangeOfData || s.compared() > 1 || s.Slabs != nil {
-		return
+// Fuse enqueues one kernel for SSIM and the difference, if the metrics include SSIM and the subject suits it.
+// The caller calls wait before Compute. Alone says that it was enqueued, and that the metrics need nothing else.
+// It changes no score, and leaves errors to Compute.
+func (s *Subject) Fuse(metrics []*Metric) (wait func(), alone bool) {
+	if !slices.Contains(metrics, ssim) || s.RangeOfData || s.compared() > 1 || s.Slabs != nil {
+		return func() {}, false
 	}
+	var fused func() (quality.Difference, float64, bool)
 	if pairs, err := s.loadCompared(); err == nil {
-		if d, similarity, ok := quality.CompareWithSSIM(s.Queue, pairs[0], windowAxes(*s), s.DataRange); ok {
+		fused = quality.StartWithSSIM(s.Queue, pairs[0], windowAxes(*s), s.DataRange)
+	}
+	if fused == nil {
+		return func() {}, false
+	}
+	wait = func() {
+		if d, similarity, ok := fused(); ok {
 			s.difference, s.similarity = &d, &similarity
 		}
 	}
+	comparisons := []*Metric{psnr, ssim, rmse, maxAbs, relL2}
+	return wait, !slices.ContainsFunc(metrics, func(m *Metric) bool { return !slices.Contains(comparisons, m) })
 }
 
 func computeSSIM(s *Subject) (_ float64, err error) {

@@ -26,8 +26,10 @@ type deviceWork func(scope *clrt.Scope, got, want *clrt.Array) (*clrt.Array, err
 // none with float64 and room for the pair.
 func (p Pair) measure(q *clrt.Queue, onDevice deviceWork, onHost func(got, want *array.Array) []float64) ([]float64, error) {
 	if q != nil && q.Device().Float64 {
-		if parts, err := p.measureOn(q, onDevice); !errors.Is(err, errors.ErrUnsupported) {
-			return parts, err
+		if parts, err := p.start(q, onDevice); err == nil {
+			return parts()
+		} else if !errors.Is(err, errors.ErrUnsupported) {
+			return nil, err
 		}
 	}
 	arrays, err := execute.Hosts([]*execute.Value{p.Got, p.Want})
@@ -37,7 +39,8 @@ func (p Pair) measure(q *clrt.Queue, onDevice deviceWork, onHost func(got, want 
 	return onHost(arrays[0], arrays[1]), nil
 }
 
-func (p Pair) measureOn(q *clrt.Queue, work deviceWork) ([]float64, error) {
+// start enqueues the work. The function that it returns waits for the partial results.
+func (p Pair) start(q *clrt.Queue, work deviceWork) (func() ([]float64, error), error) {
 	got, err := p.Got.Device(q)
 	if err != nil {
 		return nil, err
@@ -47,16 +50,19 @@ func (p Pair) measureOn(q *clrt.Queue, work deviceWork) ([]float64, error) {
 		return nil, err
 	}
 	scope := q.NewScope()
-	defer scope.Release()
 	parts, err := work(scope, got, want)
 	if err != nil {
+		scope.Release()
 		return nil, err
 	}
-	host, err := q.Download(parts)
-	if err != nil {
-		return nil, err
-	}
-	return array.Values[float64](host), nil
+	return func() ([]float64, error) {
+		defer scope.Release()
+		host, err := q.Download(parts)
+		if err != nil {
+			return nil, err
+		}
+		return array.Values[float64](host), nil
+	}, nil
 }
 
 // schedule is the size of a work-group, and the elements that a work-item takes at once.

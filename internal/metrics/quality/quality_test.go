@@ -25,7 +25,11 @@ func scores(t testing.TB, q *clrt.Queue, got, want *array.Array, axes []int, dat
 		var ssim float64
 		ssim, err = SSIM(q, only, got.Shape, axes, dataRange, d)
 		all = append(all, ssim)
-		if fusedDifference, fusedSSIM, ok := CompareWithSSIM(q, pair, axes, dataRange); ok && (fusedDifference != d || fusedSSIM != ssim) {
+		fusedDifference, fusedSSIM, ok := Difference{}, 0.0, false
+		if wait := StartWithSSIM(q, pair, axes, dataRange); wait != nil {
+			fusedDifference, fusedSSIM, ok = wait()
+		}
+		if ok && (fusedDifference != d || fusedSSIM != ssim) {
 			t.Errorf("one kernel gives %v and %v, but two give %v and %v", fusedDifference, fusedSSIM, d, ssim)
 		} else if !ok && q != nil && dataRange == 255 && (windows{got.Shape, axes}).isSeparable() {
 			t.Error("plain data took two kernels")

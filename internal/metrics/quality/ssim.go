@@ -71,21 +71,27 @@ func constantsFor(dataRange float64) constants {
 // magnitude bounds the values on both sides.
 func (d Difference) magnitude() float64 { return max(-d.Lowest, d.Highest) + d.Largest }
 
-// CompareWithSSIM gives what Compare and SSIM do, from one kernel. Where the device, the shape or the
-// values do not suit that kernel, ok is false.
-func CompareWithSSIM(q *clrt.Queue, pair Pair, axes []int, dataRange float64) (d Difference, ssim float64, ok bool) {
+// StartWithSSIM enqueues one kernel for what Compare and SSIM give, and returns the function that waits
+// for it. That is nil where the device or the shape does not suit the kernel, and ok is false where the values do not.
+func StartWithSSIM(q *clrt.Queue, pair Pair, axes []int, dataRange float64) func() (d Difference, ssim float64, ok bool) {
 	w, c := windows{pair.Got.Shape, axes}, constantsFor(dataRange)
 	if q == nil || !w.isSeparable() || c.scale != 1 || !(dataRange > 0) || math.IsInf(dataRange, 0) {
-		return d, 0, false
+		return nil
 	}
 	chunks := launch.CeilDiv(pair.Got.Len(), chunkColumns*chunkRows)
-	parts, err := pair.measureOn(q, w.separableOnDevice(c, chunks))
+	wait, err := pair.start(q, w.separableOnDevice(c, chunks))
 	if err != nil {
-		return d, 0, false // Compare or SSIM meets the error
+		return nil // Compare or SSIM meets the error
 	}
-	total, unscaled := addChunks(noChunks(), parts[:chunks*fields]), scales{1, 1}
-	d = unscaled.summarize(total, pair.Got.Len())
-	return d, exactSum(parts[chunks*fields:]) / float64(product(w.starts())), safeScales(total) == unscaled && d.magnitude() <= maxRanges*dataRange
+	return func() (d Difference, ssim float64, ok bool) {
+		parts, err := wait()
+		if err != nil {
+			return d, 0, false
+		}
+		total, unscaled := addChunks(noChunks(), parts[:chunks*fields]), scales{1, 1}
+		d = unscaled.summarize(total, pair.Got.Len())
+		return d, exactSum(parts[chunks*fields:]) / float64(product(w.starts())), safeScales(total) == unscaled && d.magnitude() <= maxRanges*dataRange
+	}
 }
 
 // SSIM is the mean structural similarity (Wang et al., 2004) of real arrays, over uniform windows that

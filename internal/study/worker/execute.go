@@ -37,6 +37,9 @@ func (w *worker) execute(n *plan.Node, variant string, timed bool) (*execution, 
 		return nil, err
 	}
 	defer run.Close()
+	if err := w.finishScoring(); err != nil {
+		return nil, err
+	}
 	x := &execution{warnings: run.Warnings, timing: store.Timing{Bytes: run.Bytes, Operations: run.Operations, Tuning: winners.Stamp()}}
 	if timed {
 		x.timing.SamplesMS, err = w.time(run)

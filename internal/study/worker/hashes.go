@@ -32,6 +32,8 @@ type deviceHashes struct {
 	batch             *checksum.Batch
 	waiting           []waitingRecord
 	begun             time.Time
+	// unscored is the last of the waiting cases, while the device scores it.
+	unscored *scoring
 }
 
 // waitingRecord lacks only the hashes of its outputs.
@@ -128,6 +130,9 @@ func (w *worker) flushOldBatch() error {
 
 // flushBatch hashes the waiting outputs, and writes their records in the background.
 func (w *worker) flushBatch() error {
+	if err := w.finishScoring(); err != nil {
+		return err
+	}
 	waiting := w.hashes.waiting
 	if w.hashes.waiting = nil; len(waiting) == 0 {
 		return nil

@@ -181,7 +181,7 @@ func (w *worker) dropResults(done int, upcoming []*plan.Node) {
 	}
 	waiting, freedLarge := 0, false
 	for n, r := range w.held {
-		if w.lastUse[n] > done && slices.Contains(upcoming[0].Needs(), n) {
+		if w.hashes.unscored.uses(n) || w.lastUse[n] > done && slices.Contains(upcoming[0].Needs(), n) {
 			continue
 		}
 		if w.lastUse[n] > done && waiting+bytesOf(r.Signature) <= budget {

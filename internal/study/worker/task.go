@@ -148,7 +148,12 @@ func (w *worker) update(n *plan.Node, task Task, toHost bool) (record *store.Rec
 			record.Timing, record.Schedule, record.Stamps.Timing = new(x.timing), x.schedule, task.Case.Stamps.Timing
 		}
 	}
-	if err := w.score(n, record, nil); err != nil {
+	if toHost {
+		err = w.score(n, record, nil)
+	} else {
+		err = w.scoreSoon(n, record)
+	}
+	if err != nil {
 		return nil, outputs, err
 	}
 	record.Stamps.Metrics = maps.Clone(task.Case.Stamps.Metrics)

@@ -15,12 +15,14 @@ import (
 	"github.com/clexp/clexp/internal/study/spec"
 )
 
+// The larger noise is too far beyond the range for the kernel that takes both scores, so they are taken again.
 const unsaved = `
-seeds = { first = 1, count = 20 }
-step.draws = { algorithm = "random", shape = [512, 512], save = false }`
+seeds = { first = 1, count = 10 }
+dataset.camera.sample = "camera"
+step.noisy = { algorithm = "noise", sweep.sigma = [10, 1e4], metrics = ["psnr", "ssim"], save = false }`
 
-// hashesOf runs the spec on a device that poses as a GPU.
-func hashesOf(t *testing.T, hostIsBehind bool) (hashes map[string]string, batched bool) {
+// resultsOf runs the spec on a device that poses as a GPU, and gives the scores by the hashes.
+func resultsOf(t *testing.T, hostIsBehind bool) (results map[string][2]store.Number, batched bool) {
 	source := store.Source{File: "s.toml", Text: unsaved}
 	s, err := spec.Parse(source)
 	if err != nil {
@@ -52,23 +54,23 @@ func hashesOf(t *testing.T, hostIsBehind bool) (hashes map[string]string, batche
 	if err := w.runTasks(nodes, tasks); err != nil {
 		t.Fatal(err)
 	}
-	hashes = map[string]string{}
+	results = map[string][2]store.Number{}
 	for _, c := range cases {
 		record := order.Folder.Record(&c)
-		if record == nil || record.Status != store.OK {
+		if record == nil || record.Status != store.OK || len(record.Metrics) != 2 {
 			t.Fatalf("case %s has the record %+v", c.ID, record)
 		}
-		hashes[record.Outputs["out"].SHA256] = c.ID
+		results[record.Outputs["out"].SHA256] = [2]store.Number{record.Metrics["psnr"], record.Metrics["ssim"]}
 	}
-	return hashes, w.hashes.batch != nil
+	return results, w.hashes.batch != nil
 }
 
-func TestTheDeviceHashesAsTheHostDoes(t *testing.T) {
-	onHost, batched := hashesOf(t, false)
+func TestBatchedCasesGetTheSameHashesAndScores(t *testing.T) {
+	onHost, batched := resultsOf(t, false)
 	if batched || len(onHost) != 20 {
 		t.Fatalf("an idle host gave %d hashes, with a batch: %v", len(onHost), batched)
 	}
-	if onDevice, batched := hashesOf(t, true); !batched || !maps.Equal(onDevice, onHost) {
+	if onDevice, batched := resultsOf(t, true); !batched || !maps.Equal(onDevice, onHost) {
 		t.Errorf("a busy host gave %v, with a batch: %v; want %v", onDevice, batched, onHost)
 	}
 }
