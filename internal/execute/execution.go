@@ -92,8 +92,10 @@ func (x *Execution) startOnDevice() (err error) {
 	if x.operands, err = fetch(x, func(v *Value, dtype array.DType) (*clrt.Array, error) { return v.deviceAs(x.scope, dtype) }); err != nil {
 		return err
 	}
-	if x.plan, err = x.executor.takePlan(x.job, x.variant); err != nil {
-		return err
+	if x.plan == nil {
+		if x.plan, err = x.prepare(); err != nil {
+			return err
+		}
 	}
 	x.Warnings = slices.Concat(x.Warnings, x.plan.scope.Warnings())
 	x.supplied, x.operands.Outputs = make([]*Value, len(x.Outputs)), make([]*clrt.Array, len(x.Outputs))

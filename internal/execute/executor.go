@@ -50,10 +50,12 @@ const maxIdlePlans = 64
 
 // plan is a prepared variant, with the job that it was prepared for, less the operands.
 type plan struct {
-	job   Job
-	scope *clrt.Scope
-	run   algorithms.Runner
-	bytes int
+	job         Job
+	description algorithms.Description
+	signature   algorithms.Signature
+	scope       *clrt.Scope
+	run         algorithms.Runner
+	bytes       int
 }
 
 func (p *plan) serves(job Job) bool {
@@ -61,14 +63,19 @@ func (p *plan) serves(job Job) bool {
 		reflect.DeepEqual(p.job.Call, job.Call)
 }
 
-func (e *Executor) takePlan(job Job, variant algorithms.Variant) (p *plan, err error) {
+// takeIdle is nil if no idle plan serves the job.
+func (e *Executor) takeIdle(job Job) (p *plan) {
 	if i := slices.IndexFunc(e.idle, func(p *plan) bool { return p.serves(job) }); i >= 0 {
 		p = e.idle[i]
 		e.idle = slices.Delete(e.idle, i, i+1)
-		return p, nil
 	}
+	return p
+}
+
+func (x *Execution) prepare() (p *plan, err error) {
+	e, job, variant := x.executor, x.job, x.variant
 	job.Operands = algorithms.Operands[*Value]{}
-	p = &plan{job: job, scope: e.Queue.NewScope()}
+	p = &plan{job: job, description: x.Description, signature: x.signature, scope: e.Queue.NewScope()}
 	before := e.Queue.LiveBytes()
 	p.scope.Override(job.Schedule)
 	if p.run, err = variant.Prepare(p.scope, job.Call); job.Hint && len(job.Schedule) > 0 && errors.Is(err, errors.ErrUnsupported) {
@@ -123,12 +130,15 @@ func (e *Executor) Start(job Job) (x *Execution, err error) {
 	if !known {
 		return nil, fmt.Errorf("%s has no variant %s", job.Algorithm.Name, job.Variant)
 	}
-	x = &Execution{executor: e, job: job, variant: variant}
-	if x.Description, x.signature, err = job.Algorithm.Check(job.Call); err != nil {
+	x = &Execution{executor: e, job: job, variant: variant, plan: e.takeIdle(job)}
+	if x.plan != nil {
+		x.Description, x.signature = x.plan.description, x.plan.signature
+	} else if x.Description, x.signature, err = job.Algorithm.Check(job.Call); err != nil {
 		return nil, err
 	}
 	if job.Call.Whole == nil {
 		if err := x.CheckValues(job.Extent); err != nil {
+			x.Close()
 			return nil, err
 		}
 	}
