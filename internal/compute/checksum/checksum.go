@@ -56,7 +56,7 @@ func Size(layouts ...array.Layout) (bytes int) {
 
 // NewBatch makes a batch for arrays whose total Size is at most twice arenaBytes. It allocates nothing yet.
 func NewBatch(scope *clrt.Scope, arenaBytes int) *Batch {
-	return &Batch{scope: scope, arenaBytes: min(arenaBytes, array.MaxBytes) / 256 * 256}
+	return &Batch{scope: scope, arenaBytes: min(arenaBytes, array.MaxHeldBytes) / 256 * 256}
 }
 
 // Reserve reports whether arrays of this total Size can be added next, and allocates for them.

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/clrt"
 	"github.com/clexp/clexp/internal/algotest"
 	"github.com/clexp/clexp/internal/compute/checksum"
 )
@@ -53,5 +54,12 @@ func TestSumsAreThoseOfTheHost(t *testing.T) {
 				t.Errorf("%v gives %v, want %v", a.Layout, sums[i], want)
 			}
 		}
+	}
+}
+
+func TestABatchFitsACardWithMoreMemoryThanAnArrayMayTake(t *testing.T) {
+	card := clrt.Device{GPU: true, Memory: 8 * array.MaxHeldBytes, MaxAllocation: 2 * array.MaxHeldBytes}
+	if !checksum.NewBatch(clrt.DryQueue(card).NewScope(), card.MaxAllocation).Reserve(1 << 20) {
+		t.Error("no room for a first array")
 	}
 }
