@@ -149,7 +149,8 @@ func exactSum(terms []float64) float64 {
 const band = 64
 
 func (w windows) separableKernel(q *clrt.Queue, got, want array.DType) (*clrt.Kernel, schedule, error) {
-	s, depth := scheduleFor(q.Device(), chunkColumns), 1
+	s, depth := scheduleFor(q.Device(), chunkColumns/2), 1
+	s.lanes = max(s.lanes, 2) // neighbours share their conversions to float64, which a GPU is slow at
 	if len(w.axes) == 3 {
 		depth = Side
 	}
