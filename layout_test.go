@@ -40,7 +40,7 @@ var levels = []string{
 	"kernels",
 	"clrt",
 	"array",
-	"internal/base/box internal/base/indexing internal/base/parallel internal/base/portable internal/base/suggest",
+	"internal/base/box internal/base/indexing internal/base/mapped internal/base/parallel internal/base/portable internal/base/suggest",
 }
 
 func levelOf(path string) int {

@@ -57,7 +57,7 @@ func (s *server) apply(r *applyRequest, used int) (any, error) {
 		offset := (used + alignment - 1) / alignment * alignment
 		outputs.Places, used = append(outputs.Places, place{value.Layout, offset}), offset+value.Bytes()
 	}
-	if err := s.memory.reserve(used); err != nil {
+	if err := s.memory.Reserve(used); err != nil {
 		return nil, machine.Failure(err)
 	}
 	for i, value := range result.Values {

@@ -12,6 +12,7 @@ import (
 	"os"
 	"sync"
 
+	"github.com/clexp/clexp/internal/base/mapped"
 	"github.com/clexp/clexp/internal/machine"
 	"github.com/clexp/clexp/internal/study/apply"
 )
@@ -45,11 +46,11 @@ type server struct {
 }
 
 // Serve answers requests one at a time, until in closes. That stops a run, which keeps its finished
-// cases; other work is abandoned. Memory is the handle of a file that both sides map.
-func Serve(ctx context.Context, in io.Reader, out io.Writer, memory uintptr, study Study) error {
+// cases; other work is abandoned. The descriptor is of a file that both sides map.
+func Serve(ctx context.Context, in io.Reader, out io.Writer, descriptor uintptr, study Study) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	s := &server{study: study, memory: openMemory(memory), out: out}
+	s := &server{study: study, memory: &memory{mapped.Inherit(descriptor)}, out: out}
 	s.send(object{"protocol": protocol})
 	lines := make(chan []byte)
 	go func() {
@@ -93,8 +94,8 @@ func (s *server) answer(ctx context.Context, r request) (any, error) {
 	if err := os.Chdir(r.Dir); err != nil {
 		return nil, err
 	}
-	s.memory.dropOldMappings()
-	if err := s.memory.reserve(r.Used); err != nil {
+	s.memory.DropOldMappings()
+	if err := s.memory.Reserve(r.Used); err != nil {
 		return nil, machine.Failure(err)
 	}
 	switch {

@@ -126,7 +126,7 @@ func (in *Interpreter) start() (*process, error) {
 	}
 	defer outputEnd.Close()
 	p := &process{command: exec.Command(python, "-c", bootstrap), output: bufio.NewReader(output), log: in.Log, memory: memory, ended: make(chan struct{})}
-	dismiss, err := attach(p.command, memory.file)
+	dismiss, err := attach(p.command, memory.File)
 	p.close = func() {
 		if dismiss != nil {
 			dismiss()

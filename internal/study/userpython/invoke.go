@@ -114,10 +114,7 @@ func (f *Function) invoke(c invocation) (result outcome, err error) {
 		result.score, err = strconv.ParseFloat(answer.Score, 64)
 	}
 	for _, place := range answer.Outputs {
-		output, err := array.New(place.Layout)
-		if err == nil {
-			err = p.memory.read(output.Data, place.Offset)
-		}
+		output, err := p.memory.read(place)
 		if err != nil {
 			return outcome{}, err
 		}
@@ -139,7 +136,7 @@ func (f *Function) request(c invocation, memory *memory) (r request, err error) 
 	put := func(a *array.Array) place {
 		at := place{a.Layout, r.Size}
 		r.Size += (a.Bytes() + alignment - 1) / alignment * alignment
-		err = cmp.Or(err, memory.write(a.Data, at.Offset))
+		err = cmp.Or(err, memory.write(at, a))
 		return at
 	}
 	for _, a := range c.arguments {

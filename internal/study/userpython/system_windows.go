@@ -22,4 +22,4 @@ func attach(command *exec.Cmd, memory *os.File) (dismiss func(), err error) {
 }
 
 // handle is the memory's handle in the interpreter.
-func (m *memory) handle() uintptr { return m.file.Fd() }
+func (m *memory) handle() uintptr { return m.File.Fd() }

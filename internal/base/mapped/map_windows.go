@@ -1,4 +1,4 @@
-package serve
+package mapped
 
 import (
 	"os"
@@ -6,7 +6,8 @@ import (
 	"unsafe"
 )
 
-func openMemory(handle uintptr) *memory { return &memory{file: os.NewFile(handle, "shared memory")} }
+// A child inherits only the handles that it is given.
+func keepFromChildren(uintptr) {}
 
 func mapFile(file *os.File, size int) ([]byte, error) {
 	mapping, err := syscall.CreateFileMapping(syscall.Handle(file.Fd()), nil, syscall.PAGE_READWRITE, 0, 0, nil)

@@ -1,16 +1,13 @@
 //go:build !windows
 
-package serve
+package mapped
 
 import (
 	"os"
 	"syscall"
 )
 
-func openMemory(descriptor uintptr) *memory {
-	syscall.CloseOnExec(int(descriptor))
-	return &memory{file: os.NewFile(descriptor, "shared memory")}
-}
+func keepFromChildren(descriptor uintptr) { syscall.CloseOnExec(int(descriptor)) }
 
 func mapFile(file *os.File, size int) ([]byte, error) {
 	return syscall.Mmap(int(file.Fd()), 0, size, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED)
