@@ -39,23 +39,27 @@ func Match(what, got string, valid []string) (string, error) {
 	return "", fmt.Errorf("unknown %s %q; %s", what, got, Remedy(got, valid))
 }
 
-// distance is the Levenshtein distance, or limit when the lengths alone put it that far.
+// distance counts insertions, deletions, changes and swaps of neighbours. It is limit when the lengths alone put it that far.
 func distance(a, b string, limit int) int {
 	if max(len(a)-len(b), len(b)-len(a)) >= limit {
 		return limit
 	}
-	row := make([]int, len(b)+1)
+	older, above, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
 	for j := range row {
 		row[j] = j
 	}
 	for i := range len(a) {
-		diagonal := row[0]
+		older, above, row = above, row, older
 		row[0] = i + 1
 		for j := range len(b) {
+			diagonal := above[j]
 			if a[i] != b[j] {
 				diagonal++
 			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+			row[j+1] = min(diagonal, row[j]+1, above[j+1]+1)
+			if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
+				row[j+1] = min(row[j+1], older[j-1]+1)
+			}
 		}
 	}
 	return row[len(b)]
