@@ -27,6 +27,9 @@ type Plan struct {
 	args    []any // after the two arrays
 }
 
+// sectorBytes is the least that a GPU writes to memory without reading it first.
+const sectorBytes = 32
+
 // elementTypes has the OpenCL type for each size.
 var elementTypes = map[int]string{1: "uchar", 2: "ushort", 4: "uint", 8: "ulong", 16: "ulong2"}
 
@@ -128,8 +131,8 @@ func (p *Plan) prepareTiles(scope *clrt.Scope, axes []axis) error {
 	last := slices.IndexFunc(axes, func(a axis) bool { return a.stride == 1 })
 	height, width, inPitch, outPitch := axes[0].side, axes[last].side, axes[0].stride, outStrides[last]
 
-	file, group, high, wide := "rearrange/transpose_cpu.cl", 1, 32, 512
-	defines := kernels.Defines{"LANES": p.cpuLanes(), "STREAMING": p.streams() && height%p.cpuLanes() == 0}
+	file, group, high, wide, skew := "rearrange/transpose_cpu.cl", 1, 32, 512, 0
+	defines := kernels.Defines{"LANES": p.cpuLanes(), "STREAMING": p.streams() && height%p.cpuLanes() == 0, "PREFETCHES": false}
 	if device := scope.Device(); device.GPU {
 		side := 32
 		if p.in.DType.Size() <= 4 {
@@ -137,13 +140,21 @@ func (p *Plan) prepareTiles(scope *clrt.Scope, axes []axis) error {
 		}
 		file, group = "rearrange/transpose_gpu.cl", launch.GroupSize(device, scope.Tunable("transpose.group", 256, 512))
 		high, wide = gpuTile(side, height, width)
-		defines = kernels.Defines{"GROUP": group}
+		if size := p.in.DType.Size(); size >= 4 && outPitch*size%sectorBytes != 0 && high == wide && height > high {
+			skew = max(sectorBytes/size, group/wide) // whole rounds of the work-group's loads
+		}
+		defines = kernels.Defines{"GROUP": group, "SKEW": skew}
+	} else if joins := height < width; p.cpuLanes() == 16 && min(height, width) <= 8 && (joins && outPitch == height || !joins && inPitch == width) {
+		file, high, wide = "rearrange/channels_cpu.cl", 4096, 4096
+		defines["CHANNELS"], defines["JOINS"], defines["STREAMING"] = min(height, width), joins, p.streams() && max(height, width)%16 == 0
 	} else if width <= 16 {
 		high, wide = 512, 16
+	} else if p.streams() && height%p.cpuLanes() != 0 && min(height, width) >= 128 {
+		high, wide, defines["PREFETCHES"] = 128, 128, true
 	}
 	defines["HIGH"], defines["WIDE"] = high, wide
 
-	down, along := launch.CeilDiv(height, high), launch.CeilDiv(width, wide)
+	down, along := launch.CeilDiv(height+skew, high), launch.CeilDiv(width, wide)
 	table := slices.Concat(divide.By(down), []int{high * inPitch, high}, divide.By(along), []int{wide, wide * outPitch})
 	for i, a := range axes {
 		if i != 0 && i != last {

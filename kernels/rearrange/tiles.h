@@ -13,15 +13,16 @@ typedef struct {
 typedef struct {
     INDEX in, out;
     int rows, columns; // fewer than a whole tile's at the edges
+    bool is_first;     // of those down a column
 } tile;
 
 INLINE void find_tile(tile *t, constant axis *table, int rank, INDEX height, INDEX width) {
-    t->in = t->out = t->rows = t->columns = 0;
+    t->in = t->out = t->rows = t->columns = t->is_first = 0;
     INDEX i = get_group_id(0);
     NO_UNROLL for (int k = 0; k < rank; k++) {
         const INDEX rest = quotient(i, table[k].side), coordinate = i - rest * table[k].side[0];
         t->in += coordinate * table[k].in_stride, t->out += coordinate * table[k].out_stride;
-        if (k == 0) t->rows = min(height - coordinate * HIGH, (INDEX)HIGH);
+        if (k == 0) t->rows = min(height - coordinate * HIGH, (INDEX)HIGH), t->is_first = coordinate == 0;
         if (k == 1) t->columns = min(width - coordinate * WIDE, (INDEX)WIDE);
         i = rest;
     }

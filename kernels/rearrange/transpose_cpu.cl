@@ -1,4 +1,5 @@
 // One work-item transposes a tile, in squares of LANES × LANES elements that stay in registers.
+// PREFETCHES is for a large output whose rows begin within cache lines, and so cannot be streamed.
 
 #include "elements.h"
 #include "tiles.h"
@@ -39,8 +40,21 @@ kernel void transpose(global const ELEMENT *restrict in, global ELEMENT *restric
     find_tile(&t, table, rank, height, width);
     const int rows = t.rows / LANES * LANES, columns = t.columns / LANES * LANES;
     in += t.in, out += t.out;
+#if PREFETCHES && defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+    // Going down the columns finishes the cache lines that one square shares with the next.
+    for (int x = 0; x < columns; x += LANES) {
+        for (int y = 0; y < rows; y += LANES) {
+            UNROLL for (int i = 0; i < LANES; i++) {
+                __builtin_prefetch((const void *)(size_t)(out + (x + LANES + i) * out_pitch + y + LANES - 1), 0, 2);
+                __builtin_prefetch((const void *)(size_t)(in + (y + 2 * LANES + i) * in_pitch + x + LANES - 1), 0, 2);
+            }
+            transpose_square(in + y * in_pitch + x, out + x * out_pitch + y, in_pitch, out_pitch);
+        }
+    }
+#else
     for (int y = 0; y < rows; y += LANES)
         for (int x = 0; x < columns; x += LANES) transpose_square(in + y * in_pitch + x, out + x * out_pitch + y, in_pitch, out_pitch);
+#endif
     transpose_singly(in + columns, out + columns * out_pitch, in_pitch, out_pitch, rows, t.columns - columns);
     transpose_singly(in + rows * in_pitch, out + rows, in_pitch, out_pitch, t.rows - rows, t.columns);
 }
