@@ -1,7 +1,7 @@
 package reduce
 
 import (
-	"maps"
+	"math/bits"
 	"slices"
 
 	"github.com/clexp/clexp/array"
@@ -26,24 +26,35 @@ const (
 type pass struct {
 	blocks, length, width, terms int
 	fold                         bool
+	// joined is the most chunks whose states it merges, in place of the next pass; else 1.
+	joined int
 }
 
 func (p pass) rows() int   { return p.length / p.width }
 func (p pass) chunks() int { return launch.CeilDiv(p.rows(), p.terms) }
+func (p pass) runs() int   { return launch.CeilDiv(p.chunks(), p.joined) }
+
+// isAligned reports whether a GPU can read four columns at once.
+func (p pass) isAligned() bool { return p.width%4 == 0 && p.length%4 == 0 }
 
 // outputs is the number of states that each block leaves.
 func (p pass) outputs() int {
 	if p.fold {
 		return p.chunks() * p.width / folded
 	}
-	return p.chunks() * p.width
+	return p.runs() * p.width
+}
+
+// canJoin reports whether the next pass only merges the states down each of p's columns, and those can be read as vectors.
+func (p pass) canJoin(next pass) bool {
+	return !p.fold && !next.fold && next.blocks == p.blocks && next.width == p.width && next.rows() == p.chunks() && p.isAligned()
 }
 
 // passes shrink a stage's axis until one state is left. Narrow rows are read several at a time, as
 // one wide row, so that neighbouring lanes read neighbouring memory.
 func (s stage) passes(isFirst bool) (passes []pass) {
 	for s.count > 1 || passes == nil {
-		p := pass{s.blocks, s.count * s.width, s.width, stateTerms, s.width == 1 && s.count >= folded}
+		p := pass{s.blocks, s.count * s.width, s.width, stateTerms, s.width == 1 && s.count >= folded, 1}
 		if isFirst && passes == nil {
 			if p.terms = valueTerms; min(s.count, s.width) >= largeSide {
 				p.terms *= 2
@@ -60,6 +71,8 @@ func (s stage) passes(isFirst bool) (passes []pass) {
 	return passes
 }
 
+const spread = "SPREAD"
+
 // method is how values are gathered into states.
 type method struct {
 	name   string
@@ -75,7 +88,7 @@ func (p problem) method() method {
 	case p.Op == Max:
 		return method{"MAX", 1, in}
 	case p.Op == Std:
-		return method{"SPREAD", 4, in.Real()}
+		return method{spread, 4, in.Real()}
 	case isExact(in) && (in.Size() == 8 || in.Size() == 4 && p.count > 1<<31):
 		return method{"SPLIT_SUM", 2, resultType(in, Sum)}
 	}
@@ -95,6 +108,11 @@ func (m method) statesOf(p pass) array.Layout {
 
 // preparePasses serves all but the percentiles. It runs the passes from one on.
 func (p problem) preparePasses(scope *clrt.Scope, passes []pass, from int) (func(in, out *clrt.Array) error, error) {
+	if scope.Device().GPU && from == 0 && len(passes) > 1 && passes[0].canJoin(passes[1]) {
+		both := passes[0]
+		both.joined = min(1<<bits.Len(uint(both.chunks()-1)), stateTerms)
+		passes = append([]pass{both}, passes[2:]...)
+	}
 	index := divide.IndexType(passes[0].blocks * passes[0].length)
 	var steps []func(in, out *clrt.Array) error
 	var states []*clrt.Array
@@ -138,40 +156,4 @@ func (p problem) preparePass(scope *clrt.Scope, pass pass, index array.DType, is
 		"METHOD": m.name, "PLANES": m.planes, "ACC": m.acc, "IN": in, "OUT": partOf(p.out.DType),
 		"FROM_VALUES": isFirst || m.planes == 1, "INTEGERS": isExact(m.acc), "MEAN": p.Op == Mean && isExact(m.acc),
 	})
-}
-
-func (p pass) prepare(scope *clrt.Scope, index array.DType, divisor int, defines kernels.Defines) (func(in, out *clrt.Array) error, error) {
-	device, chunks := scope.Device(), p.blocks*p.chunks()
-	maps.Copy(defines, kernels.Defines{"INDEX": index, "FOLD": p.fold, "GPU": device.GPU, "STREAMING": false})
-	file, lanes, strips, args := "reduce/pass_cpu.cl", 1, 0, []any{int64(divisor)}
-	var grid clrt.Grid
-	if device.GPU {
-		// Aligned vectors pay where a work-item would otherwise have few bytes under way.
-		isNarrow := defines["IN"].(array.DType).Size() < 4
-		if p.width%4 == 0 && p.length%4 == 0 && p.terms >= valueTerms && (isNarrow || p.rows() < 8) {
-			lanes = scope.Tunable("reduce.lanes", 4, 1)
-		}
-		group := launch.GroupSize(device, 128)
-		file, strips = "reduce/pass_gpu.cl", p.width/lanes
-		defines["BATCH"], defines["GROUP"] = 8, group
-		grid = launch.Groups(launch.CeilDiv(chunks*strips, group), group)
-	} else {
-		const span, elementsPerItem = 64, 1 << 15
-		if p.width >= 16 {
-			lanes = 16
-		}
-		strips, defines["SPAN"] = launch.CeilDiv(p.width/lanes, span), span
-		run := launch.CeilDiv(elementsPerItem, min(p.rows(), p.terms)*min(p.width, span*lanes))
-		grid, args = launch.Groups(launch.CeilDiv(chunks*strips, run), 1), append(args, run)
-	}
-	defines["LANES"] = lanes
-	kernel, err := kernels.Kernel(scope.Queue, file, "reduce", defines)
-	if err != nil {
-		return nil, err
-	}
-	sizes := []int{p.blocks, p.length, p.width, p.rows(), p.terms, p.blocks * p.length, p.blocks * p.outputs()}
-	geometry, err := scope.Upload(divide.Table(index, slices.Concat(divide.By(strips), divide.By(p.chunks()), sizes)))
-	return func(in, out *clrt.Array) error {
-		return scope.Launch(kernel, grid, append([]any{in, out, geometry}, args...)...)
-	}, err
 }

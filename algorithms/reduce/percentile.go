@@ -13,12 +13,8 @@ import (
 	"github.com/clexp/clexp/kernels"
 )
 
-const (
-	// maxSorted is the most values that are sorted in registers.
-	maxSorted = 64
-	// leastPart is the fewest values that are worth a work-group of their own.
-	leastPart = 1 << 14
-)
+// maxSorted is the most values that are sorted in registers.
+const maxSorted = 64
 
 // preparePercentile first transposes the input, unless the kernel can read it as it lies.
 func preparePercentile(scope *clrt.Scope, p problem) (func(in, out *clrt.Array) error, error) {
@@ -33,6 +29,9 @@ func preparePercentile(scope *clrt.Scope, p problem) (func(in, out *clrt.Array) 
 	var run func(in, out *clrt.Array) error
 	var err error
 	if p.count > maxSorted {
+		if h, fits := columnHolder(scope.Device(), p); fits && len(stages) == 1 && stages[0].width > 1 {
+			return prepareHeld(scope, p, h, stages[0].width)
+		}
 		if len(stages) > 1 || stages[0].width > 1 {
 			order = slices.Concat(kept, reduced)
 		}
@@ -77,12 +76,16 @@ func (p problem) withKeys(device clrt.Device, defines kernels.Defines) kernels.D
 func prepareNetwork(scope *clrt.Scope, p problem, s stage) (func(in, out *clrt.Array) error, error) {
 	device, index := scope.Device(), divide.IndexType(p.in.Len())
 	stages, lanes, run, group := max(bits.Len(uint(s.count-1)), 2), 1, 256, 1
+	strided := !device.GPU && s.width == 1 && s.blocks >= 16
+	if strided {
+		s.blocks, s.width = 1, s.blocks
+	}
 	if device.GPU {
 		run, group = 1, launch.GroupSize(device, 128)
 	} else if s.width >= 16 {
 		lanes = 16
 	}
-	defines := kernels.Defines{"INDEX": index, "STAGES": stages, "SIZE": 1 << stages, "LANES": lanes, "RUN": run}
+	defines := kernels.Defines{"INDEX": index, "STAGES": stages, "SIZE": 1 << stages, "LANES": lanes, "RUN": run, "STRIDED": strided}
 	kernel, err := kernels.Kernel(scope.Queue, "reduce/network.cl", "sort_columns", p.withKeys(device, defines))
 	if err != nil {
 		return nil, err
@@ -93,37 +96,5 @@ func prepareNetwork(scope *clrt.Scope, p problem, s stage) (func(in, out *clrt.A
 	grid := launch.Groups(launch.CeilDiv(s.blocks*vectors, run*group), group)
 	return func(in, out *clrt.Array) error {
 		return scope.Launch(kernel, grid, in, out, table, int64(s.blocks), s.count, int64(s.width), rank, launch.Real(p.out.DType, weight))
-	}, err
-}
-
-func prepareSelection(scope *clrt.Scope, p problem) (func(in, out *clrt.Array) error, error) {
-	device, group := scope.Device(), 1
-	if device.GPU {
-		if group = launch.GroupSize(device, 256); p.count < 2048 {
-			group = launch.GroupSize(device, 32)
-		}
-	}
-	program, err := kernels.Build(scope.Queue, "reduce/select.cl", p.withKeys(device, kernels.Defines{"LANES": 1, "GROUP": group}))
-	if err != nil {
-		return nil, err
-	}
-	rows, count := p.out.Len(), int64(p.count)
-	rank, fraction := p.rank()
-	weight := launch.Real(p.out.DType, fraction)
-	parts := min(p.count/leastPart, 4*device.ComputeUnits/rows)
-	if parts < 2 {
-		kernel, err := program.Kernel("select_rows")
-		return func(in, out *clrt.Array) error {
-			return scope.Launch(kernel, launch.Groups(rows, group), in, out, count, uint32(rank), weight)
-		}, err
-	}
-	scratch, err := scope.NewArrays(array.Layout{DType: p.keyType(), Shape: []int{rows, parts, 257}}, array.Layout{DType: p.keyType(), Shape: []int{rows, 2}})
-	return func(in, out *clrt.Array) error {
-		chain, tallies, progress := launch.Chain{Queue: scope.Queue, Program: program}, scratch[0], scratch[1]
-		for shift := 8*p.in.DType.Size() - 8; shift >= 0; shift -= 8 {
-			chain.Launch("tally", launch.Groups(rows*parts, group), in, tallies, progress, count, parts, shift)
-			chain.Launch("narrow", launch.Groups(rows, group), tallies, progress, out, parts, shift, uint32(rank), weight)
-		}
-		return chain.Err
 	}, err
 }

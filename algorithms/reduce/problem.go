@@ -73,8 +73,8 @@ func newProblem(in array.Layout, options Options) (p problem, err error) {
 		err = algorithms.ParamErrorf("q", "missing; set it to the percentile, from 0 to 100")
 	case in.DType.IsComplex() && p.Op != Sum && p.Op != Mean:
 		err = algorithms.ParamErrorf("op", "%s takes no complex values; take abs, real or imag of them with expr", p.Op)
-	case p.sorts() && p.out.Len() > 1 && p.count > math.MaxUint32:
-		err = algorithms.ParamErrorf("op", "a %s is of fewer than 2³² values, not %d", p.Op, p.count)
+	case p.sorts() && p.out.Len() > 1 && p.count > maxSelected:
+		err = algorithms.ParamErrorf("op", "a %s is of at most 4×10⁹ values, not %d", p.Op, p.count)
 	}
 	return p, err
 }

@@ -4,7 +4,6 @@ package reduce
 
 import (
 	"cmp"
-	"math"
 
 	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/array"
@@ -81,7 +80,7 @@ func newPlan(scope *clrt.Scope, in, whole array.Layout, options Options) (*Plan,
 	if p.problem, err = newProblem(in, options); err != nil {
 		return nil, err
 	}
-	if p.problem.sorts() && p.problem.count > math.MaxUint32 {
+	if p.problem.sorts() && p.problem.count > maxSelected {
 		err = clrt.Unsupported("a %s takes at most 4×10⁹ values at once, not %d", options.Op, p.problem.count)
 	} else if p.problem.sorts() {
 		p.run, err = preparePercentile(scope, p.problem)

@@ -13,26 +13,24 @@ typedef VECTOR(REAL) lanes;
 
 #if INTEGERS
 #define BIAS ((IN)-1 < 0 ? SIGN_BIT : 0)
-#define DECLARE_KEY_OF(name, V, K) \
-    INLINE K name(V values) { return CONCAT(convert_, K)(values) + BIAS; }
-INLINE lanes value_of(keys k) { return CONVERT(REAL, CONVERT(IN, k - BIAS)); }
+#define GREATEST ((IN)(2 * SIGN_BIT - 1 - BIAS))
+INLINE keys key_of(VECTOR(IN) values) { return CONVERT(KEY, values) + BIAS; }
+INLINE VECTOR(IN) value_of(keys k) { return CONVERT(IN, k - BIAS); }
+INLINE keys nans_in(VECTOR(IN) values) { return 0; }
 #else
-// Flipping all of a negative float, and the sign of any other, makes its bits order as it does. NaN comes last.
-#define DECLARE_KEY_OF(name, V, K)                                                          \
-    INLINE K name(V values) {                                                               \
-        const K bits = CONCAT(as_, K)(values);                                              \
-        return values != values ? (K)LAST_KEY : bits >= SIGN_BIT ? ~bits : bits | SIGN_BIT; \
-    }
-INLINE lanes value_of(keys k) { return AS(REAL, k >= SIGN_BIT ? k ^ SIGN_BIT : ~k); }
+#define GREATEST ((IN)INFINITY)
+// Flipping all of a negative float, and the sign of any other, makes its bits order as it does.
+INLINE keys key_of(VECTOR(IN) values) { return AS(KEY, values) ^ (-(AS(KEY, values) >> (KEY_BITS - 1)) | SIGN_BIT); }
+INLINE VECTOR(IN) value_of(keys k) { return AS(IN, k >= SIGN_BIT ? k ^ SIGN_BIT : ~k); }
+INLINE keys nans_in(VECTOR(IN) values) { return CONVERT(KEY, values != values); }
 #endif
-DECLARE_KEY_OF(key_of, VECTOR(IN), VECTOR(KEY))
 
-// A value of weight 0 has no effect, even if it is infinite. Any NaN, which is then the greatest key, gives NaN.
-INLINE lanes percentile(keys lower, keys upper, keys greatest, real weight) {
-    const lanes a = value_of(lower), b = value_of(upper);
+// A value of weight 0 has no effect, even if it is infinite. The result is NaN where `nans` is not 0.
+INLINE lanes percentile(keys lower, keys upper, keys nans, real weight) {
+    const lanes a = CONVERT(REAL, value_of(lower)), b = CONVERT(REAL, value_of(upper));
     lanes result = weight == 0 ? a : a == b ? a : fma((lanes)weight, b, (1 - weight) * a);
 #if !INTEGERS
-    result = greatest == LAST_KEY ? (lanes)(real)NAN : result;
+    result = nans != 0 ? (lanes)(real)NAN : result;
 #endif
     return CANONICAL(result);
 }

@@ -2,24 +2,23 @@
 // bitonic network (K. E. Batcher, "Sorting networks and their applications", AFIPS 1968).
 //
 // The input is blocks × count × width. A work-item does RUN vectors of LANES neighbouring columns;
-// a block's last vector overlaps the one before it.
+// a block's last vector overlaps the one before it. With STRIDED, the input is width × count.
 
 #include "divide.h"
 #include "keys.h"
+#include "strided.h"
 
 kernel void sort_columns(global const IN *restrict in, global real *restrict out, constant INDEX *restrict vectors, long blocks,
                          int count, long width, int rank, real weight) {
     const INDEX first = (INDEX)get_global_id(0) * RUN, end = min(first + RUN, (INDEX)blocks * vectors[0]);
     NO_UNROLL for (INDEX i = first; i < end; i++) {
         const INDEX block = quotient(i, vectors), own = (i - block * vectors[0]) * LANES, column = min(own, (INDEX)width - LANES);
-        global const IN *from = in + block * count * (INDEX)width + column;
-        keys sorted[SIZE], greatest = 0;
+        global const IN *from = in + block * count * (INDEX)width + column * (STRIDED ? count : 1);
+        keys sorted[SIZE], nans = 0;
         UNROLL for (int k = 0; k < SIZE; k++) {
-            VECTOR(IN) values;
-            LOAD_LOOSE(IN, values, from + min(k, count - 1) * (INDEX)width);
-            const keys key = key_of(values);
-            greatest = key > greatest ? key : greatest;
-            sorted[k] = k < count ? key : (keys)LAST_KEY;
+            const VECTOR(IN) values = load_lanes(from + min(k, count - 1) * (STRIDED ? 1 : (INDEX)width), count);
+            nans |= nans_in(values);
+            sorted[k] = k < count ? key_of(values) : (keys)LAST_KEY;
         }
         UNROLL for (int stage = 1; stage <= STAGES; stage++) {
             UNROLL for (int step = STAGES - 1; step >= 0; step--) {
@@ -34,7 +33,7 @@ kernel void sort_columns(global const IN *restrict in, global real *restrict out
         }
         keys lower = sorted[0], upper = sorted[1];
         UNROLL for (int k = 1; k < SIZE; k++) if (k == rank) lower = sorted[k], upper = sorted[min(k + 1, SIZE - 1)];
-        const LANE_ARRAY(REAL) result = {percentile(lower, upper, greatest, weight)};
+        const LANE_ARRAY(REAL) result = {percentile(lower, upper, nans, weight)};
         global real *to = out + block * (INDEX)width + column;
         if (column == own) STORE_LOOSE(REAL, to, result.all);
         else EACH_LANE(l) if (column + l >= own) to[l] = result.lane[l];

@@ -7,7 +7,7 @@
 // planes of the states of the pass before it. The last pass writes results in place of states.
 
 #include "divide.h"
-#include "elements.h"
+#include "strided.h"
 
 #define SUM 0
 #define SPLIT_SUM 1 // the high and low 32 bits apart, so that no sum overflows
@@ -55,7 +55,7 @@ INLINE state load(global const IN *in, constant geometry *g, INDEX at) {
     EACH_PLANE(p) {
         if (FROM_VALUES && p > 0) continue;
         if (GPU) values[p] = LOAD_ALIGNED(IN, in + (long)p * g->inputs + at);
-        else LOAD_LOOSE(IN, values[p], in + (long)p * g->inputs + at);
+        else values[p] = load_lanes(in + (long)p * g->inputs + at, g->length);
     }
     if (FROM_VALUES) return state_of(values[0]);
     state s;
