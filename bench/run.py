@@ -46,6 +46,7 @@ PARTS = {
     "gpu-cliffs": (module("cliffs"), "gpu"),
     "gpu-end-to-end": (module("end_to_end"), "gpu"),
     "cpu": (module("speedups"), "cpu"),
+    "cpu-arrays": (module("arrays_cpu"), "cpu"),
     "cpu-masks": (module("masks"), "cpu"),
     "cpu-segment": (module("segment"), "cpu"),
     "cpu-restore": (module("restore"), "cpu"),
