@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -34,15 +35,20 @@ def row(what: str, value: float, unit: str, limit: float, detail: str) -> list[s
     return [what, f"{figure(value)}{unit}", f"at most {limit}{unit}", "yes" if value <= limit else "no", detail]
 
 
-def pipeline_rows(exp: Path, device: str, scratch: Path) -> list[list[str]]:
-    _, cases = run(exp, PIPELINES, device, scratch / "pipelines")
+def pipeline_times(cases: list[dict[str, Any]], step: str) -> tuple[float, float]:
+    """The milliseconds of 1,000 rounds, and of as many runs of their kernels alone. Both are sums, interruptions included."""
     by_name = {(case["step"], case["params"].get("rounds")): case for case in cases}
+    if by_name[step, 2]["outputs"]["out"]["sha256"] != by_name[step + "2", None]["outputs"]["out"]["sha256"]:
+        raise SystemExit(f"two rounds of {step} differ from the same steps written out")
+    kernels = sum(statistics.fmean(by_name[name, None]["timing"]["samples_ms"]) for name in (step + "_blurred", step + "2"))
+    return by_name[step, 1000]["timing"]["kernel_ms"], 1000 * kernels
+
+
+def pipeline_rows(exp: Path, device: str, scratch: Path) -> list[list[str]]:
+    runs = [run(exp, PIPELINES, device, scratch / "pipelines")[1] for _ in range(3 if device == "cpu" else 1)]
     rows = []
     for step, what in (("formula", "a formula"), ("kernel", "an own kernel")):
-        if by_name[step, 2]["outputs"]["out"]["sha256"] != by_name[step + "2", None]["outputs"]["out"]["sha256"]:
-            raise SystemExit(f"two rounds of {step} differ from the same steps written out")
-        kernels = 1000 * sum(by_name[name, None]["timing"]["kernel_ms"] for name in (step + "_blurred", step + "2"))
-        rounds = by_name[step, 1000]["timing"]["kernel_ms"]
+        rounds, kernels = sorted((pipeline_times(cases, step) for cases in runs), key=lambda times: times[0] / times[1])[len(runs) // 2]
         detail = f"{figure(rounds)} and {figure(kernels)} ms on 2048²"
         rows.append(row(f"1,000 rounds of a blur and {what} ÷ their kernels' time", rounds / kernels, "×", 1.1, detail))
     return rows
