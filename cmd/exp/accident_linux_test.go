@@ -183,7 +183,7 @@ step.blur = { algorithm = "gaussian", sigma = 1 }`
 			}
 			_ = command.Wait()
 		},
-		"a full disk": func(w workspace) { w.runOnDisk("4100k", "no space left on device", "--memory=1MiB") },
+		"a full disk": func(w workspace) { w.runOnDisk("8200k", "no space left on device", "--memory=1MiB") },
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorkspace(t, spec)

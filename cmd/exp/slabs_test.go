@@ -17,7 +17,7 @@ step.noisy = { algorithm = "noise", sigma = 0.1, save = SAVE }
 step.blur = { algorithm = "gaussian", input = "noisy", sigma = 0.5, mode = "MODE1", save = SAVE, metrics = ["psnr", "ssim", "rel_l2", "max_abs"] }
 step.again = { algorithm = "gaussian", input = "blur", sigma = 0.5, mode = "MODE2", against = "noisy", save = SAVE, metrics = ["rmse"] }
 step.gap = { algorithm = "expr", input = "again", formula = "x - a", a.step = "noisy", save = SAVE }
-step.mean = { algorithm = "reduce", input = "gap", op = "mean", axes = [0] }`,
+step.mean = { algorithm = "reduce", input = "gap", op = "mean", axes = [0, 1, 2] }`,
 	"masks": `
 step.truth = { algorithm = "threshold", value = 0.5, save = SAVE }
 step.blur = { algorithm = "gaussian", sigma = 0.5, mode = "MODE1", against = "reference", save = SAVE, metrics = ["max_abs"] }
