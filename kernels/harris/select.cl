@@ -49,7 +49,8 @@ kernel void find_cuts(global int *histograms, int max_corners, global int *cuts,
     global int *bins = histograms + (long)plane * BINS;
     int own[BINS / GROUP];
     for (int i = 0; i < BINS / GROUP; i++) sum += own[i] = bins[top - i];
-    for (int i = 0; i < BINS / GROUP; i++) bins[top - i] = 0;
+    for (int i = 0; i < BINS / GROUP; i++)
+        if (own[i]) bins[top - i] = 0;
     int higher = group_scan(sum, sums, &total), wanted = min(max_corners, total);
     if (total == 0 ? get_local_id(0) > 0 : higher >= wanted || higher + sum < wanted) return;
     for (int i = 0; i < BINS / GROUP; i++)
