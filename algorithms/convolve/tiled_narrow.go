@@ -30,7 +30,12 @@ func narrowOnGPU(s *clrt.Scope, st stencil) (schedule, bool) {
 	if st.x.taps == 1 || !st.holdsColumn() || launch.TilesInGroup(s, st.volumes()*launch.CeilDiv(st.y.out, warp), items) == 1 {
 		return schedule{}, false
 	}
-	rows := s.Tunable("convolve.narrow.rows", partSize(st.y.out, st.inRegisters(16), 4), 8, 16, 32)
+	// A tile reloads the rows that it shares with the one above, so long filters take tall tiles.
+	rows := 16
+	if st.y.taps > 8 {
+		rows = 32
+	}
+	rows = s.Tunable("convolve.narrow.rows", partSize(st.y.out, st.inRegisters(rows), 4), 8, 16, 32)
 	tiles := launch.CeilDiv(st.y.out, rows) * st.volumes()
 	pack, stored := launch.TilesInGroup(s, tiles, items), rows
 	if !st.separable {
