@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/internal/base/parallel"
 	"github.com/clexp/clexp/internal/compute/border"
 )
 
@@ -24,18 +25,21 @@ func (g grid) array(dtype array.DType) *array.Array {
 // along applies an operation to every line of one axis, which may change its length.
 func (g grid) along(axis int, operation func(line []float64) []float64) grid {
 	n, inner := g.shape[axis], product(g.shape[axis+1:])
-	line := make([]float64, n)
 	shape := slices.Clone(g.shape)
-	shape[axis] = len(operation(line))
+	shape[axis] = len(operation(make([]float64, n)))
 	out := zeroGrid(shape)
-	for i := range len(g.values) / n {
-		for k := range line {
-			line[k] = g.values[(i/inner*n+k)*inner+i%inner]
+	parallel.Blocks(len(g.values)/n, 64, func(start, end int) {
+		line := make([]float64, n)
+		for i := start; i < end; i++ {
+			from, to := g.values[i/inner*n*inner+i%inner:], out.values[i/inner*shape[axis]*inner+i%inner:]
+			for k := range line {
+				line[k] = from[k*inner]
+			}
+			for k, v := range operation(line) {
+				to[k*inner] = v
+			}
 		}
-		for k, v := range operation(line) {
-			out.values[(i/inner*shape[axis]+k)*inner+i%inner] = v
-		}
-	}
+	})
 	return out
 }
 
@@ -43,7 +47,10 @@ func (g grid) along(axis int, operation func(line []float64) []float64) grid {
 func weighted(filter, x []float64, position func(k int) (index int, used bool)) (sum float64) {
 	for k, tap := range filter {
 		if i, used := position(k); used && tap != 0 {
-			sum += tap * x[border.Reflect.Index(i, len(x))]
+			if i < 0 || i >= len(x) {
+				i = border.Reflect.Index(i, len(x))
+			}
+			sum += tap * x[i]
 		}
 	}
 	return sum
@@ -117,6 +124,7 @@ func (a axis) padded(x []float64) []float64 {
 // The highpass is indexed by part: twice a coefficient's index, plus 1 for the imaginary part.
 func (p *pyramid) eachTerm(l level, band realBand, visit func(sample, part int, weight float64)) {
 	sides := p.coarse(l).Shape[len(p.batch):]
+	subbands, scale := p.subbands(), p.bandScale()
 	for sample := range p.coarse(l).Len() {
 		for choice, subband := range band.subbands {
 			rest, block, stride, quarterTurns := sample, 0, 1, 0
@@ -126,8 +134,8 @@ func (p *pyramid) eachTerm(l level, band realBand, visit func(sample, part int, 
 				turns := 1 + 2*(choice<<1>>i&1)
 				rest, block, stride, quarterTurns = rest/side, block+position/2*stride, stride*side/2, quarterTurns+position%2*turns
 			}
-			coefficient := (rest*stride+block)*p.subbands() + subband
-			visit(sample, 2*coefficient+quarterTurns%2, p.bandScale()*float64(1-quarterTurns&2))
+			coefficient := (rest*stride+block)*subbands + subband
+			visit(sample, 2*coefficient+quarterTurns%2, scale*float64(1-quarterTurns&2))
 		}
 	}
 }
