@@ -1,7 +1,7 @@
 """The speed of threshold, median, morphology and distance, each verified against its peer."""
 
-import statistics
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ import scipy.ndimage
 import skimage.filters
 from cases import Array, Case, Run, rounds
 from markdown import table
-from segment import CPU_TARGET, has_bytes, on_host, row
+from segment import CPU_TARGET, has_bytes, on_gpu, on_host, row
 
 CPU_SETTINGS = ["image.shape=[4096, 4096]", "volume.shape=[192, 192, 192]", 'medians.mode="nearest"', 'byte_medians.mode="nearest"']
 DISC = np.hypot(*np.ogrid[-15:16, -15:16]) <= 15
@@ -37,31 +37,36 @@ def has_distances(case: Case, want: Array) -> bool:
 
 def gpu_rows(run: Run) -> list[list[str]]:
     import cupy
-    from cupyx.profiler import benchmark
     from cupyx.scipy import ndimage
 
-    def timed(function: Callable[[], Any]) -> tuple[Array, float]:
-        times = benchmark(function, name="peer", n_repeat=11, n_warmup=1).gpu_times[0]
-        return function().get(), statistics.median(times) * 1e3
+    # Verifying takes longer than timing, so it is done last, for all the rows at once.
+    rows: list[Callable[[], list[str]]] = []
 
-    def filtered(title: str, case: Case, name: str, target: float, **options: Any) -> list[str]:
+    def add(title: str, case: Case, agrees: Callable[[Case, Array], bool], peer: str, function: Callable[[], Any], target: float) -> None:
+        result, ms = on_gpu(function)
+        want = result.get()
+        rows.append(lambda: row(title, case, agrees(case, want), f"CuPy {peer}", ms, target))
+
+    def add_filter(title: str, case: Case, name: str, target: float, **options: Any) -> None:
         data = cupy.asarray(case.input())
-        want, ms = timed(partial(getattr(ndimage, name), data, output=cupy.empty_like(data), **options))
-        return row(title, case, has_bytes(case, want), f"CuPy `{name}`", ms, target)
+        add(title, case, has_bytes, f"`{name}`", partial(getattr(ndimage, name), data, output=cupy.empty_like(data), **options), target)
+
+    def has_otsus_level(case: Case, _: Array) -> bool:
+        return has_level(case, image, skimage.filters.threshold_otsu(image))
 
     (blobs,) = run.step("blobs")
-    image = blobs.input()
-    data, level = cupy.asarray(image), skimage.filters.threshold_otsu(image)
-    _, ms = timed(lambda: (cupy.histogram(data, 256), data > level)[1])
-    rows = [row("`threshold`, Otsu", blobs, has_level(blobs, image, level), "CuPy `histogram` and a comparison", ms, 2.5)]
+    image, level = blobs.input(), float(blobs.output("level")[0])
+    data = cupy.asarray(image)
+    add("`threshold`, Otsu", blobs, has_otsus_level, "`histogram` and a comparison", lambda: (cupy.histogram(data, 256), data > level)[1], 2.5)
     for case, target in zip(run.step("medians") + run.step("volume_median"), (5, 7, 12, 6), strict=True):
-        rows.append(filtered(median_title(case), case, "median_filter", target, size=int(np.max(case.record["params"]["size"]))))
-    rows.append(filtered(ERODED, run.step("eroded")[0], "grey_erosion", 10, size=(31, 31)))
-    rows.append(filtered(TOPHAT, run.step("tophat")[0], "white_tophat", 30, footprint=cupy.asarray(DISC)))
+        add_filter(median_title(case), case, "median_filter", target, size=int(np.max(case.record["params"]["size"])))
+    add_filter(ERODED, run.step("eroded")[0], "grey_erosion", 10, size=(31, 31))
+    add_filter(TOPHAT, run.step("tophat")[0], "white_tophat", 30, footprint=cupy.asarray(DISC))
     for case, target in zip(run.step("depths") + run.step("solid_depths"), (3, 2), strict=True):
-        want, ms = timed(partial(ndimage.distance_transform_edt, cupy.asarray(case.input()), float64_distances=False))
-        rows.append(row("`distance`", case, has_distances(case, want), "CuPy `distance_transform_edt`", ms, target))
-    return rows
+        transform = partial(ndimage.distance_transform_edt, cupy.asarray(case.input()), float64_distances=False)
+        add("`distance`", case, has_distances, "`distance_transform_edt`", transform, target)
+    with ThreadPoolExecutor() as pool:
+        return list(pool.map(lambda verified: verified(), rows))
 
 
 def cpu_rows(run: Run) -> list[list[str]]:

@@ -5,7 +5,8 @@ import io
 import statistics
 import time
 from collections.abc import Callable
-from itertools import islice
+from functools import partial
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -33,16 +34,24 @@ def on_host(run: Callable[[], Any]) -> tuple[Any, float]:
     return result, min(times) * 1e3
 
 
+def on_gpu(run: Callable[[], Any]) -> tuple[Any, float]:
+    """A CuPy peer's result and its median milliseconds. Each run is enqueued behind the one before, which hides Python's time."""
+    import cupy
+
+    result, events = run(), [cupy.cuda.Event() for _ in range(6)]
+    for event in events:
+        run()
+        event.record()
+    events[-1].synchronize()
+    return result, statistics.median(cupy.cuda.get_elapsed_time(*pair) for pair in pairwise(events))
+
+
 def in_cupy(name: str, mask: Array) -> tuple[Any, float]:
-    """The same for a function of cupyx.scipy.ndimage, as the median of warm runs."""
     import cupy
     import cupyx.scipy.ndimage
-    from cupyx.profiler import benchmark
 
-    function, data = getattr(cupyx.scipy.ndimage, name), cupy.asarray(mask)
-    times = benchmark(function, (data,), n_repeat=11, n_warmup=1).gpu_times[0]
-    result = function(data)
-    return (result[0] if name == "label" else result).get(), statistics.median(times) * 1e3
+    result, ms = on_gpu(partial(getattr(cupyx.scipy.ndimage, name), cupy.asarray(mask)))
+    return (result[0] if name == "label" else result).get(), ms
 
 
 def in_scipy(name: str, mask: Array) -> tuple[Any, float]:
