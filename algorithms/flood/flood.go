@@ -114,8 +114,12 @@ func (f *flood) items(count int) clrt.Grid {
 func (f *flood) settle() error {
 	chain := f.chain()
 	chain.Err = f.queue.Fill(f.woken, 0)
+	first := firstLaunches
+	if f.seeds != nil { // on a CPU, looking costs no more than a launch
+		first = f.colours
+	}
 	for launches, lastWoken := 0, 0; launches-lastWoken < f.colours && chain.Err == nil; {
-		for range min(max(launches, firstLaunches), mostLaunches) {
+		for range min(max(launches, first), mostLaunches) {
 			launches++
 			chain.Launch("flood", f.tiles, f.ground, f.cells, f.seeds, f.geometry, f.woken, launches)
 		}

@@ -134,7 +134,7 @@ func (p *MaximaPlan) Run(in, labels *clrt.Array) error {
 		values = least
 	}
 	if f.seeds != nil {
-		chain.Launch("find_seeds", f.runs, in, values, p.h, f.geometry, f.seeds)
+		chain.Launch("find_seeds", f.runs, in, values, p.h, f.geometry, f.seeds, p.mask)
 	}
 	chain.Launch("start", f.runs, in, values, p.h, f.geometry, f.seeds, f.ground, f.cells)
 	chain.Do(f.settle)

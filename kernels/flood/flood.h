@@ -4,7 +4,7 @@
 // woken[0] is the last launch that woke any tile, and woken[1 + t] the last that woke tile t.
 //
 // On a CPU each cell also has a byte in `seeds`, which tells where to begin: at a marker or, without DEPTHS, at a
-// cell that may start above its floor.
+// cell that may fall.
 #include "cells.h"
 #include "vectors.h"
 

@@ -41,12 +41,11 @@ INLINE steps steps_at(geometry g, run r, int x) {
     return s;
 }
 
-// The greatest of a pixel and its neighbours. Only its own NaN counts.
-INLINE real highest_near(global const real *in, steps s) {
-    real highest = *in;
+// The greatest of `highest` and a pixel's neighbours, less those that are NaN. At the border a pixel is its own neighbour.
+INLINE real highest_near(global const real *in, steps s, real highest) {
     UNROLL for (int dz = -VOLUME; dz <= VOLUME; dz++) UNROLL for (int dy = -1; dy <= 1; dy++) UNROLL for (int dx = -1; dx <= 1; dx++) {
         real other = in[(long)(dz < 0 ? s.front : dz * s.back) + (dy < 0 ? s.up : dy * s.down) + (dx < 0 ? s.left : dx * s.right)];
-        highest = other > highest ? other : highest;
+        highest = (dx || dy || dz) && other > highest ? other : highest;
     }
     return highest;
 }
@@ -54,7 +53,7 @@ INLINE real highest_near(global const real *in, steps s) {
 // Takes the flood's first step too.
 INLINE void start_pixel(global const real *in, steps s, key lowest, real h, global key *ground, global cell *cells) {
     real value = *in;
-    key cap = value == value ? cap_of(value, h) : 0, arrived = key_of(highest_near(in, s));
+    key cap = value == value ? cap_of(value, h) : 0, arrived = key_of(highest_near(in, s, value));
     arrived = arrived > lowest ? arrived : lowest;
     *ground = ~cap;
     *cells = ~(arrived < cap ? arrived : cap);
@@ -75,20 +74,25 @@ INLINE void start_run(global const real *in, global const real *least_values, re
 }
 
 #if GROUP == 1
-// Every pixel that starts below its cap is a seed, and few others are.
-INLINE bool is_seed(global const real *in, steps s, real least, real h) {
-    real highest = highest_near(in, s);
-    return (*in > least) & ((highest == *in) | (highest < *in + h));
+// A pixel that stands h above all its neighbours is a maximum, whatever the flood does. Any other that starts below its cap
+// is a seed, and few more are.
+INLINE void classify(global const real *in, steps s, real least, real h, global uchar *seed, global uchar *mask) {
+    const real value = *in, around = highest_near(in, s, least);
+    const bool is_peak = (around < value) & (around + h <= value);
+    *mask = is_peak;
+    *seed = !is_peak & (value > least) & ((around <= value) | (around < value + h));
 }
 
-kernel void find_seeds(global const real *restrict in, global const real *restrict least_values, real h, geometry g, global uchar *restrict seeds) {
+kernel void find_seeds(global const real *restrict in, global const real *restrict least_values, real h, geometry g,
+                       global uchar *restrict seeds, global uchar *restrict mask) {
     const run r = own_run(g);
     if (r.start >= r.end) return;
     const real least = least_values[r.image];
-    in += r.first, seeds += r.padded;
-    seeds[r.start] = is_seed(in + r.start, steps_at(g, r, r.start), least, h);
-    for (long x = r.start + 1; x < r.end - 1; x++) seeds[x] = is_seed(in + x, inner_steps(g, r), least, h);
-    seeds[r.end - 1] = is_seed(in + r.end - 1, steps_at(g, r, r.end - 1), least, h);
+    in += r.first, seeds += r.padded, mask += r.first;
+#define CLASSIFY(x, s) classify(in + (x), s, least, h, seeds + (x), mask + (x))
+    CLASSIFY(r.start, steps_at(g, r, r.start));
+    for (long x = r.start + 1; x < r.end - 1; x++) CLASSIFY(x, inner_steps(g, r));
+    CLASSIFY(r.end - 1, steps_at(g, r, r.end - 1));
 }
 
 // Whether a row or one beside it has a seed among `count` pixels, a multiple of eight.
@@ -115,8 +119,6 @@ kernel void start(global const real *restrict in, global const real *restrict le
         do x += 8;
         while (x <= r.end && has_seed_near(seeds + r.padded + x, 8, g));
         near.end = min((int)x + 1, r.end);
-        // The next rows will want the pixels below these.
-        UNROLL for (long dy = 2; dy <= 3; dy++) PREFETCH(in + r.first + dy * g.width + near.start), PREFETCH(in + r.first + dy * g.width + near.end);
         start_run(in, least_values, h, g, near, ground, cells);
     }
 #else
@@ -124,12 +126,11 @@ kernel void start(global const real *restrict in, global const real *restrict le
 #endif
 }
 
-// A maximum is always a seed, and a CPU looks at no other pixel.
+// A CPU has already marked all but the seeds.
 kernel void mark(global const real *restrict in, global const cell *restrict cells, global const uchar *restrict seeds, geometry g,
                  global uchar *restrict mask) {
     run r = own_run(g);
 #if GROUP == 1
-    for (long x = r.start; x < r.end; x++) mask[r.first + x] = 0;
     for (int x = r.start; (x = next_seed(seeds + r.padded, x, r.end)) < r.end; x++) {
 #else
     for (int x = r.start; x < r.end; x++) {
