@@ -15,6 +15,7 @@ from markdown import table
 from segment import CPU_TARGET, has_bytes, on_gpu, on_host, row
 
 CPU_SETTINGS = ["image.shape=[4096, 4096]", "volume.shape=[192, 192, 192]", 'medians.mode="nearest"', 'byte_medians.mode="nearest"']
+GPU_SETTINGS = ["step.bytes.save=false", "step.byte_mask.save=false"]
 DISC = np.hypot(*np.ogrid[-15:16, -15:16]) <= 15
 ERODED, TOPHAT = "erosion, box of 31²", "white top-hat, disc of radius 15"
 
@@ -102,7 +103,7 @@ def cpu_rows(run: Run) -> list[list[str]]:
 
 def masks(exp: Path, device: str, folder: Path) -> str:
     gpu = device == "gpu"
-    *_, run = rounds(exp, "masks.toml", device, folder, [] if gpu else CPU_SETTINGS)
+    *_, run = rounds(exp, "masks.toml", device, folder, GPU_SETTINGS if gpu else CPU_SETTINGS)
     versions = "" if gpu else f" OpenCV {cv2.__version__}, SciPy {scipy.__version__}."
     header = ["workload", "ms", "peer", "peer's ms", "speed-up", "target", "met"]
     return f"{run.hardware()}.{versions}\n\n{table(header, gpu_rows(run) if gpu else cpu_rows(run))}"
