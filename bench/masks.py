@@ -67,7 +67,7 @@ def gpu_rows(run: Run) -> list[list[str]]:
         transform = partial(ndimage.distance_transform_edt, cupy.asarray(case.input()), float64_distances=False)
         add("`distance`", case, has_distances, "`distance_transform_edt`", transform, target)
     with ThreadPoolExecutor() as pool:
-        return list(pool.map(lambda verified: verified(), rows))
+        return [task.result() for task in [pool.submit(verified) for verified in rows]]
 
 
 def cpu_rows(run: Run) -> list[list[str]]:
