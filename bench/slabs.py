@@ -26,7 +26,8 @@ def write_volume(path: Path, depth: int, side: int) -> float:
     noise = np.random.default_rng(1).random((side + depth, side), np.float32)
     start = time.perf_counter()
     with open(path, "wb") as file:
-        np.lib.format.write_array_header_1_0(file, {"descr": "<f4", "fortran_order": False, "shape": (depth, side, side)})
+        write_header: Any = np.lib.format.write_array_header_1_0  # older NumPy has no types for it
+        write_header(file, {"descr": "<f4", "fortran_order": False, "shape": (depth, side, side)})
         file.writelines(noise[z : z + side].data for z in range(depth))
         file.flush()
         os.fsync(file.fileno())

@@ -164,6 +164,11 @@ func TestSlabsGiveTheBytesOfTheWhole(t *testing.T) {
 				c := trials.make(d)
 				c.Algorithm = algorithm
 				tryInSlabs(t, d, c, algotest.Queue(t), algorithm.Variants[0].Name)
+				for _, other := range algorithm.Variants[1:] {
+					if i == 0 && other.Name != "fft" && other.Name != "texture" { // the first is never cut, and not every device has the second
+						tryInSlabs(t, d, c, algotest.Queue(t), other.Name)
+					}
+				}
 				if i < 2 {
 					tryInSlabs(t, d, c, nil, algorithms.ReferenceVariant)
 				}

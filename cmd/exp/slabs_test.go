@@ -25,6 +25,12 @@ step.mask = { algorithm = "threshold", input = "blur", against = "truth", save =
 	"a pipeline with an own kernel": `
 step.run = { algorithm = "sharpen", save = SAVE, metrics = ["rmse"] }
 step.alone = { algorithm = "rise", input = "run" }
+step.wide = { algorithm = "blurs" }
+
+[pipeline.blurs]
+step.one = { algorithm = "gaussian", sigma = 0.5, mode = "MODE1" }
+step.two = { algorithm = "gaussian", input = "one", sigma = 0.5, mode = "MODE1" }
+step.gap = { algorithm = "expr", input = "two", formula = "x - a", a.step = "one" }
 
 [pipeline.sharpen]
 repeat = 2

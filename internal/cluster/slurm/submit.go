@@ -41,6 +41,8 @@ func Submit(ctx context.Context, job *run.Job) (*Jobs, error) {
 	}
 	if err := earlier.admit(job); err != nil {
 		return nil, err
+	} else if err := job.CheckDisk(); err != nil {
+		return nil, err
 	}
 	s := &submitter{Slurm: job.Targets[0].Plan.Spec.Slurm, jobs: &Jobs{Format: store.Format, Arrays: []Array{}}, folder: store.Folder(absolute), arrays: earlier.arrays}
 	taken := map[string]bool{}

@@ -206,7 +206,7 @@ var errFailFast = errors.New("stopped at the first failure")
 // then stays in the folder, and in the results if they could be written.
 func (j *Job) Execute(ctx context.Context, progress Progress) (*store.Results, error) {
 	start := time.Now()
-	if err := j.checkDisk(); err != nil {
+	if err := j.CheckDisk(); err != nil {
 		return nil, err
 	}
 	leave, err := j.Enter()

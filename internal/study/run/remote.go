@@ -120,7 +120,7 @@ func PreparePart(manifest *store.Manifest, ids []string, options Options) (*Job,
 	if slices.ContainsFunc(ids, func(id string) bool { return !found[id] }) {
 		return nil, errors.New("an input file has gone since the spec was submitted; submit it again")
 	}
-	return j, j.checkDisk()
+	return j, j.CheckDisk()
 }
 
 // unplaced is the manifest of a shard. It names no OpenCL device, since other shards may have others.

@@ -60,7 +60,7 @@ func (j *Job) bytesToWrite() (bytes int) {
 			if n.Bytes() >= 1<<20 { // looking is not worth it for less
 				replaced = min(n.Bytes(), bytesIn(j.Folder.Path(task.Case.Dir())))
 			}
-			bytes, largestReplaced = bytes+n.Bytes()-replaced, max(largestReplaced, replaced)
+			bytes, largestReplaced = bytes+(1+len(n.Step.Export))*(n.Bytes()-replaced), max(largestReplaced, replaced)
 		}
 	}
 	for _, item := range j.Manifest.Items {
@@ -92,8 +92,8 @@ func (j *Job) removeStreams() {
 	}
 }
 
-// checkDisk refuses to begin what the disk cannot hold.
-func (j *Job) checkDisk() error {
+// CheckDisk refuses to begin what the disk cannot hold.
+func (j *Job) CheckDisk() error {
 	j.removeStreams()
 	return machine.CheckDisk(string(j.Folder), j.bytesToWrite(), "set save = false on the steps whose arrays you do not need, or name another folder with --out")
 }
