@@ -155,7 +155,7 @@ kernel void along_columns(global const real *restrict in, global const WHOLE *re
             NO_UNROLL for (int j = r.first; j <= r.last; j += AHEAD) take_candidates(least, line, stride, i, j, r, rescale);
         } else {
             NO_UNROLL for (int j = r.first & -BLOCK; j <= r.last; j += BLOCK)
-                if (filled[(long)at.plane * blocks + (uint)j / BLOCK])
+                if (filled[at.plane * blocks + (uint)j / BLOCK])
                     NO_UNROLL for (int a = 0; a < BLOCK; a += AHEAD) take_candidates(least, line, stride, i, j + a, r, rescale);
         }
         global real *row = out + (((long)at.plane * n + i) * rows + at.row) * out_pitch;
