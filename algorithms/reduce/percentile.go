@@ -86,6 +86,7 @@ func prepareNetwork(scope *clrt.Scope, p problem, s stage) (func(in, out *clrt.A
 		lanes = 16
 	}
 	defines := kernels.Defines{"INDEX": index, "STAGES": stages, "SIZE": 1 << stages, "LANES": lanes, "RUN": run, "STRIDED": strided}
+	defines["ROWS"], defines["FULL"] = device.GPU && s.width == 1, device.GPU && s.count == 1<<stages
 	kernel, err := kernels.Kernel(scope.Queue, "reduce/network.cl", "sort_columns", p.withKeys(device, defines))
 	if err != nil {
 		return nil, err

@@ -10,9 +10,12 @@
 
 kernel void sort_columns(global const IN *restrict in, global real *restrict out, constant INDEX *restrict vectors, long blocks,
                          int count, long width, int rank, real weight) {
-    const INDEX first = (INDEX)get_global_id(0) * RUN, end = min(first + RUN, (INDEX)blocks * vectors[0]);
+    // Known sizes spare a GPU most of the arithmetic of addresses, which for a few channels is more than the sorting.
+    if (ROWS) width = 1;
+    if (FULL) count = SIZE;
+    const INDEX across = ROWS ? 1 : vectors[0], first = (INDEX)get_global_id(0) * RUN, end = min(first + RUN, (INDEX)blocks * across);
     NO_UNROLL for (INDEX i = first; i < end; i++) {
-        const INDEX block = quotient(i, vectors), own = (i - block * vectors[0]) * LANES, column = min(own, (INDEX)width - LANES);
+        const INDEX block = ROWS ? i : quotient(i, vectors), own = (i - block * across) * LANES, column = min(own, (INDEX)width - LANES);
         global const IN *from = in + block * count * (INDEX)width + column * (STRIDED ? count : 1);
         keys sorted[SIZE], nans = 0;
         UNROLL for (int k = 0; k < SIZE; k++) {
