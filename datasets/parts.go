@@ -184,6 +184,11 @@ func windowParts(before array.Layout, source, origin []int) func(partReader) par
 			for axis, side := range source {
 				period.Start[axis], period.Shape[axis] = b.Start[axis]+origin[axis], min(b.Shape[axis], side)
 			}
+			for piece, inside := range period.Wrapped(source) {
+				if added == 0 && slices.Equal(piece.Shape, b.Shape) { // it needs no copy
+					return read(key, inside)
+				}
+			}
 			a, err := array.New(array.Layout{DType: before.DType, Shape: period.Shape})
 			if err != nil {
 				return nil, err
