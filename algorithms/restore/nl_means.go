@@ -85,8 +85,8 @@ func (n nlMeans) describe(d *algorithms.Description, in algorithms.Slot) {
 
 func (n nlMeans) prepare(scope *clrt.Scope) (step, error) {
 	m, rows, offsets := n.m, 0, 1
-	if scope.Device().GPU {
-		rows, offsets = scope.Tunable("nl_means.rows", 12, 8, 4), scope.Tunable("nl_means.offsets", 3, 1)
+	if scope.Device().GPU { // as many rows as the registers hold
+		rows, offsets = scope.Tunable("nl_means.rows", 48/m.dtype.Size(), 8, 4), scope.Tunable("nl_means.offsets", 3, 1)
 	} else {
 		rows = scope.Tunable("nl_means.rows", 8, 4)
 	}
