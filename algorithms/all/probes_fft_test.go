@@ -24,6 +24,7 @@ func fftProbes() []probe {
 		{name: "prime", Case: of(noise(array.Complex64, 17, 37), params{"inverse": true}), small: true},
 		{name: "several_passes", Case: of(noise(array.Complex64, 16384), params{"norm": "ortho"}), knobs: []string{"fft.pass_points", "fft.split_columns", "fft.workers_per_core"}},
 		{name: "long_columns", Case: of(noise(array.Complex64, 3000, 12), params{"axes": 0}), knobs: []string{"fft.column", "fft.exchange_batches"}},
+		{name: "long_half_columns", Case: of(noise(array.Float32, 2, 2990, 60), params{"real": true, "axes": []int{1, 2}, "shape": []int{3000, 60}})},
 		{name: "long_rows", Case: of(noise(array.Complex64, 16, 8192), params{"axes": 1}), knobs: []string{"fft.whole_points"}},
 		{name: "long_prime", Case: of(noise(array.Complex64, 2, 8191), params{"axes": 1})},
 		{name: "nan", Case: of(withNaN, params{"axes": -1})},

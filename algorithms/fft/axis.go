@@ -21,6 +21,7 @@ func (a axis) elements() int { return a.outer * a.length * a.inner }
 // forward transform between two conjugations.
 type entry struct {
 	length          int // of the source, which is cut or padded with zeros
+	pitch           int // if set, the source's inner size with unused columns, which the last pass drops
 	real, conjugate bool
 	chirp           *clrt.Array
 	roots           *clrt.Array // with which a half spectrum is packed

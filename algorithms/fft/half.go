@@ -30,6 +30,25 @@ func (s *sequence) toHalfSpectrum(a axis, from entry, to exit) {
 	s.addElementwise("fft_unpack", a.outer*to.length, to.roots, half.length, launch.Real(s.dtype, to.scale))
 }
 
+// pitchBetween is the room for each row of a half spectrum until the last pass down its columns, or 0 for no
+// more than it needs. A GPU is slow to write rows that begin within a sector; that pass writes the rows as one run.
+func (s *sequence) pitchBetween(rows axis, from entry, columns axis) int {
+	half, possible := rows.packed()
+	if !s.scope.Device().GPU || !possible || !from.real || from.length%2 != 0 || !s.takesOnePass(half) ||
+		factorize(columns.length) == nil || s.takesOnePass(columns) {
+		return 0
+	}
+	return s.alignedPitch(columns.inner)
+}
+
+// alignedPitch adds unused columns to rows, which align the passes down the columns.
+func (s *sequence) alignedPitch(columns int) int {
+	if columns <= 128 {
+		return launch.RoundUp(columns, 4)
+	}
+	return launch.RoundUp(columns, s.scope.Tunable("fft.half_pitch", 16, 4))
+}
+
 func (s *sequence) fromHalfSpectrum(a axis, stored int, to exit) {
 	if !s.fits(a.outer * max(stored, a.length) * a.inner) {
 		return

@@ -24,7 +24,7 @@ func (p pass) lines() int { return p.outer * p.rest() * p.inner }
 // inPlace reports whether every line writes just the elements that it has read.
 func (p pass) inPlace() bool {
 	sameSpacing := p.rest() == 1 || p.done == p.rest() && p.fused == nil
-	return sameSpacing && p.from.length == p.to.length && !p.from.real
+	return sameSpacing && p.from.length == p.to.length && !p.from.real && p.from.pitch <= p.inner
 }
 
 // A launcher enqueues a pass with the arguments that all schedules take.
@@ -37,7 +37,9 @@ func (s *sequence) addPasses(passes []pass, from entry, to exit) {
 			p.from = from
 		}
 		if i == len(passes)-1 {
-			p.to = to
+			p.to, p.from.pitch = to, from.pitch
+		} else {
+			p.inner = max(p.inner, from.pitch)
 		}
 		if s.fits(p.outer * max(p.from.length, p.length, p.to.length) * p.inner) {
 			s.err = s.addPass(p)
@@ -59,9 +61,9 @@ func (s *sequence) addPass(p pass) error {
 		filters = *p.fused
 	}
 	// The fields of the kernels' Pass.
-	var fields [17]uint32
+	var fields [18]uint32
 	for i, field := range [...]int{
-		p.lines(), p.radices.points(), p.done, p.rest(), p.inner, p.from.length, p.to.length,
+		p.lines(), p.radices.points(), p.done, p.rest(), p.inner, p.from.length, p.to.length, max(p.inner, p.from.pitch),
 		filters.perFilter, filters.repeat, len(p.radices), int(p.radices.packed()),
 		bit(p.from.real), bit(p.from.chirp != nil), bit(p.fused != nil), bit(p.to.chirp != nil),
 		bit(p.from.roots != nil), bit(p.to.roots != nil),

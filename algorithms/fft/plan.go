@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/clexp/clexp/algorithms"
 	"github.com/clexp/clexp/array"
 	"github.com/clexp/clexp/clrt"
 	"github.com/clexp/clexp/internal/compute/cast"
@@ -28,6 +29,11 @@ func NewPlan(scope *clrt.Scope, in array.Layout, options Options) (*Plan, error)
 	if err != nil {
 		return nil, err
 	}
+	return newPlan(scope, problem)
+}
+
+func newPlan(scope *clrt.Scope, problem problem) (_ *Plan, err error) {
+	in := problem.in
 	plan := &Plan{in: in, out: problem.out}
 	if problem.in.DType = in.DType.Real(); in.DType.IsComplex() || problem.real && problem.inverse {
 		problem.in.DType = in.DType.Complex()
@@ -39,6 +45,30 @@ func NewPlan(scope *clrt.Scope, in array.Layout, options Options) (*Plan, error)
 		return nil, err
 	}
 	return plan, nil
+}
+
+// NewRealPair prepares the orthonormal transform of real data along its last rank axes, and its inverse.
+// A row of the half spectrum may end in unused columns, which hold any values.
+func NewRealPair(scope *clrt.Scope, data array.Layout, rank int) (forward, inverse *Plan, err error) {
+	options := Options{Axes: algorithms.LastAxes(rank, data.Rank()), Real: true, Norm: NormOrtho}
+	there, err := newProblem(data, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	options.Inverse, options.Shape = true, there.lengths
+	back, err := newProblem(there.out, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	if last := data.Rank() - 1; scope.Device().GPU && data.Shape[last]%2 == 0 {
+		back.pitch = NewPlanner(scope).newSequence(there.out.DType).halfPitch(data.Shape)
+		there.out.Shape[last], back.in.Shape[last] = back.pitch, back.pitch
+	}
+	if forward, err = newPlan(scope, there); err != nil {
+		return nil, nil, err
+	}
+	inverse, err = newPlan(scope, back)
+	return forward, inverse, err
 }
 
 // Output is the layout of the result.
@@ -81,9 +111,11 @@ func (p *Planner) plan(problem problem) (*sequence, error) {
 			s.cut(axisOf(shape, index), from)
 		}
 	}
-	for _, i := range order {
+	pitch := 0
+	for n, i := range order {
 		index := problem.axes[i]
 		from, to := source(index), plainExit(problem.out.Shape[index])
+		from.pitch, pitch = pitch, 0
 		from.conjugate, to.conjugate = problem.inverse, problem.inverse
 		if i == order[len(order)-1] {
 			to.scale = problem.scale
@@ -95,9 +127,13 @@ func (p *Planner) plan(problem problem) (*sequence, error) {
 		case problem.inverse:
 			s.fromHalfSpectrum(a, from.length, to)
 		default:
+			if n+1 < len(order) && problem.axes[order[n+1]] == index-1 {
+				pitch = s.pitchBetween(a, from, axis{length: problem.lengths[order[n+1]], inner: to.length})
+			}
+			to.length = max(to.length, pitch)
 			s.toHalfSpectrum(a, from, to)
 		}
-		shape[index] = to.length
+		shape[index] = problem.out.Shape[index]
 	}
 	if err := s.finish(); err != nil {
 		return nil, err

@@ -43,6 +43,8 @@ type problem struct {
 	axes, lengths []int
 	inverse, real bool
 	scale         float64
+	// pitch, if set, is the length of a half spectrum's rows with their unused columns.
+	pitch int
 }
 
 func newProblem(in array.Layout, options Options) (problem, error) {
@@ -125,7 +127,7 @@ func (p problem) halves(i int) bool { return p.real && i == p.last() }
 // coefficients is the length of the spectrum along the i-th of the axes.
 func (p problem) coefficients(i int) int {
 	if p.halves(i) {
-		return p.lengths[i]/2 + 1
+		return max(p.lengths[i]/2+1, p.pitch)
 	}
 	return p.lengths[i]
 }

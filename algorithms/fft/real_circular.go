@@ -62,17 +62,14 @@ func (c *RealCircular) Run(filter int, in, out *clrt.Array) error {
 	return c.sequences[filter].run(in, out)
 }
 
-// halfPitch is the room for a row of a half spectrum. Unused columns align the passes down the columns.
+// halfPitch is the room for a row of a half spectrum.
 func (s *sequence) halfPitch(shape []int) int {
 	half, _ := axisOf(shape, len(shape)-1).packed()
 	oneImage := axis{half.outer / shape[0], half.length, 1}
 	if !s.takesOnePass(half) || !s.takesOnePass(oneImage) {
 		return half.length + 1
 	}
-	if half.length < 128 {
-		return launch.RoundUp(half.length+1, 4)
-	}
-	return launch.RoundUp(half.length+1, s.scope.Tunable("fft.half_pitch", 16, 4))
+	return s.alignedPitch(half.length + 1)
 }
 
 // finishZeroed keeps whatever the scratch arrays held, which may be slow denormals, out of the unused columns.

@@ -3,15 +3,17 @@ package fft
 import (
 	"slices"
 
+	"github.com/clexp/clexp/array"
 	"github.com/clexp/clexp/internal/compute/launch"
 	"github.com/clexp/clexp/kernels"
 )
 
 const (
 	// maxPassPoints keeps a pass within the five stages that the kernel has.
-	maxPassPoints = 8192
-	bankBytes     = 128 // that local memory serves at once
-	sectorBytes   = 32  // the least that global memory moves
+	maxPassPoints  = 8192
+	bankBytes      = 128 // that local memory serves at once
+	cacheLineBytes = 128
+	sectorBytes    = 32 // the least that global memory moves
 )
 
 // exchangePoints is the number of points that a work-group can exchange through local memory at once,
@@ -25,16 +27,31 @@ func (s *sequence) fewestColumns() int {
 	return s.scope.Tunable("fft.column_bytes", sectorBytes, 16, 64) / s.dtype.Size()
 }
 
+// mostLanes is 2 if neighbouring lines may go in pairs.
+func (s *sequence) mostLanes() int { return s.scope.Tunable("fft.exchange_batches", 2, 1) }
+
+// canPair reports whether a pass of several stages treats each two neighbouring lines alike.
+func (p pass) canPair() bool {
+	if p.fused != nil || len(p.radices) == 1 {
+		return false
+	}
+	if p.inner > 1 {
+		return p.inner%2 == 0
+	}
+	whole := p.from.length == p.length && p.to.length == p.length && p.from.chirp == nil && p.to.chirp == nil
+	return whole && p.rest()%2 == 0 && (p.done == 1 || p.done%2 == 0)
+}
+
 // groupLimit is the most points that a GPU takes on in one pass along an axis. Groups of few
-// columns, which exchange in batches, pay only where they let one pass take a whole column.
+// columns, which go in pairs, pay only where they let one pass take a whole column.
 func (s *sequence) groupLimit(a axis) int {
 	whole := s.exchangePoints()
 	if a.inner > 1 {
-		batches := 1
+		lanes := 1
 		if a.inner%s.fewestColumns() == 0 { // otherwise a narrow group writes parts of sectors, which is slow
-			batches = s.scope.Tunable("fft.exchange_batches", 2, 1)
+			lanes = s.mostLanes()
 		}
-		whole = min(whole, whole*batches/s.fewestColumns())
+		whole = min(whole, whole*lanes/s.fewestColumns())
 	}
 	if a.length <= whole {
 		return a.length
@@ -46,7 +63,7 @@ func (s *sequence) groupLimit(a axis) int {
 type group struct {
 	stages                  radices
 	readAcross, writeAcross bool
-	lines, threads, batches int
+	lines, threads, lanes   int
 }
 
 func (s *sequence) groupFor(p pass) group {
@@ -71,7 +88,12 @@ func (s *sequence) groupFor(p pass) group {
 	for g.lines < wanted && 2*g.lines <= largest && 2*g.lines*points <= room {
 		g.lines *= 2
 	}
-	g.threads, g.batches = min(g.threads, largest/g.lines), launch.CeilDiv(g.lines*points, s.exchangePoints())
+	g.lanes = launch.CeilDiv(g.lines*points, s.exchangePoints())
+	if s.dtype == array.Complex64 && g.lines > 1 && p.canPair() && (p.rest() > 1 || g.lines <= s.fewestColumns()) {
+		g.lanes = s.mostLanes()
+	}
+	g.lines /= g.lanes
+	g.threads = min(g.threads, largest/g.lines)
 	return g
 }
 
@@ -89,10 +111,20 @@ func (g group) lineCells(cellBytes int) int {
 	}
 	apart := g.threads
 	if g.readAcross {
-		apart = launch.CeilDiv(bankBytes/cellBytes, g.lines/g.batches)
+		apart = launch.CeilDiv(bankBytes/cellBytes, g.lines)
 	}
 	banks := bankBytes / cellBytes
 	return cells + (apart-cells%banks+banks)%banks
+}
+
+// groupsAhead is how far ahead a group prefetches, or 0. That pays for whole rows, and for groups that
+// are narrower than a cache line.
+func (s *sequence) groupsAhead(p pass, g group) int {
+	width := g.lines * g.lanes * s.dtype.Size()
+	if p.fused != nil || p.from.real || p.from.length < p.length || g.readAcross && width >= cacheLineBytes {
+		return 0
+	}
+	return s.scope.Tunable("fft.prefetch_kib", 4096, 0, 2048) << 10 / (width * p.radices.points())
 }
 
 func (s *sequence) inGroups(p pass) (launcher, error) {
@@ -102,19 +134,20 @@ func (s *sequence) inGroups(p pass) (launcher, error) {
 		held, radixSet = max(held, launch.CeilDiv(points/radix, g.threads)*radix), radixSet|1<<radix
 	}
 	cells := g.lineCells(s.dtype.Size())
-	byParts := s.scope.Tunable("fft.by_parts", 0, 1) == 1 || g.lines/g.batches*cells*s.dtype.Size() > s.scope.Device().LocalMemory
+	byParts := s.scope.Tunable("fft.by_parts", 0, 1) == 1 || g.lines*cells*s.dtype.Size() > s.scope.Device().LocalMemory
 	if byParts {
 		cells = g.lineCells(s.dtype.Real().Size())
 	}
+	ahead := s.groupsAhead(p, g)
 	kernel, err := kernels.Kernel(s.scope.Queue, "fft/group.cl", "fft_group", kernels.Defines{
 		"REAL": s.dtype.Real(), "RADIX_SET": radixSet, "POINTS": points, "STAGES": len(g.stages),
 		"RADICES": g.stages.packed(), "REVERSED": g.stages.reversed().packed(),
-		"LINES": g.lines, "THREADS": g.threads, "HELD": held, "LINE_CELLS": cells, "BY_PARTS": byParts, "BATCHES": g.batches,
-		"READ_ACROSS": g.readAcross, "WRITE_ACROSS": g.writeAcross,
+		"LINES": g.lines, "THREADS": g.threads, "HELD": held, "LINE_CELLS": cells, "BY_PARTS": byParts, "LANES": g.lanes,
+		"READ_ACROSS": g.readAcross, "WRITE_ACROSS": g.writeAcross, "PREFETCHES": ahead > 0,
 		"FIRST": p.done == 1, "WHOLE": p.rest() == 1, "CONTIGUOUS": p.inner == 1, "FUSED": p.fused != nil,
 		"PADS": p.from.length < p.length, "REAL_SOURCE": p.from.real, "CHIRP_SOURCE": p.from.chirp != nil,
 		"CUTS": p.to.length < p.length, "CHIRP_TARGET": p.to.chirp != nil, "PACKS": p.from.roots != nil, "UNPACKS": p.to.roots != nil,
 	})
-	grid := launch.Groups(launch.CeilDiv(p.lines(), g.lines), g.lines*g.threads)
-	return func(args ...any) error { return s.scope.Launch(kernel, grid, args...) }, err
+	grid := launch.Groups(launch.CeilDiv(p.lines(), g.lines*g.lanes), g.lines*g.threads)
+	return func(args ...any) error { return s.scope.Launch(kernel, grid, append(args, ahead)...) }, err
 }

@@ -2,11 +2,14 @@
 // THREADS work-items each. Work-item t holds the butterflies t, t + THREADS, … of a stage in
 // registers, HELD points at most, and the stages exchange them through local memory.
 //
-// Launch: LINES·THREADS work-items for every LINES lines.
-// Tunables: LINES and THREADS. Where local memory is short, BY_PARTS exchanges the real parts and
-// then the imaginary ones, and BATCHES = 2 half of the lines at a time. READ_ACROSS and WRITE_ACROSS
-// put neighbouring work-items on neighbouring lines, not points. LINE_CELLS is the padded length of a
-// line. The other defines fix fields of Pass.
+// With LANES = 2 each of those lines is a pair of neighbours, which are read at once and take turns
+// in local memory.
+//
+// Launch: LINES·THREADS work-items for every LINES·LANES lines.
+// Tunables: LINES, THREADS and groups_ahead. Where local memory is short, BY_PARTS exchanges the real
+// parts and then the imaginary ones. READ_ACROSS and WRITE_ACROSS put neighbouring work-items on
+// neighbouring lines, not points. LINE_CELLS is the padded length of a line. PREFETCHES needs NVIDIA's
+// compiler. The other defines fix fields of Pass.
 
 #include "pass.h"
 
@@ -19,21 +22,72 @@ typedef real cell;
 typedef real2 cell;
 #endif
 
-INLINE cell cell_of(cx z, bool imaginary) {
+#define LANE(vector, l) ((real *)&vector)[l]
+
+// What a round of an exchange moves.
+INLINE cell cell_of(cx z, uint round) {
 #if BY_PARTS
-    return imaginary ? z.im : z.re;
+    return round % 2 ? LANE(z.im, round / 2) : LANE(z.re, round / 2);
 #else
-    return (real2)(z.re, z.im);
+    return (real2)(LANE(z.re, round), LANE(z.im, round));
 #endif
 }
 
-INLINE cx with_cell(cx z, cell value, bool imaginary) {
+INLINE cx with_cell(cx z, cell value, uint round) {
 #if BY_PARTS
-    return imaginary ? make(z.re, value) : make(value, z.im);
+    if (round % 2) LANE(z.im, round / 2) = value;
+    else LANE(z.re, round / 2) = value;
 #else
-    return broadcast(value);
+    LANE(z.re, round) = value.x, LANE(z.im, round) = value.y;
 #endif
+    return z;
 }
+
+// These move a point of each lane.
+#if LANES == 1
+INLINE cx read_lanes(global const real *source, size_t offset, real sign) { return broadcast(read_point(source, offset, REAL_SOURCE, sign)); }
+INLINE cx read_filter(global const real2 *filter, uint apart) { return broadcast(*filter); }
+INLINE cx read_twiddle(global const real2 *w) { return broadcast(*w); }
+INLINE void write_lanes(global real2 *target, cx z) { *target = (real2)(z.re, z.im); }
+#else
+INLINE cx read_lanes(global const real *source, size_t offset, real sign) {
+    if (REAL_SOURCE) return make(*(global const real2 *)(source + offset), 0);
+    const real4 z = *(global const real4 *)(source + 2 * offset);
+    return make(z.even, z.odd * sign);
+}
+
+INLINE cx read_filter(global const real2 *filter, uint apart) {
+    const real4 z = (real4)(filter[0], filter[apart]);
+    return make(z.even, z.odd);
+}
+
+// Parts of one row have neighbouring twiddles, and the first pass writes them a line apart.
+INLINE cx read_twiddle(global const real2 *w) {
+    return CONTIGUOUS && !FIRST ? read_lanes((global const real *)w, 0, 1) : broadcast(*w);
+}
+
+INLINE void write_lanes(global real2 *target, cx z) {
+    const real4 both = (real4)(z.re.x, z.im.x, z.re.y, z.im.y);
+    if (CONTIGUOUS && FIRST) target[0] = both.lo, target[POINTS] = both.hi;
+    else *(global real4 *)target = both;
+}
+#endif
+
+#if PREFETCHES && defined(__NV_CL_C_VERSION)
+// Asks the cache for the source of the group that begins at line `first`, so that memory works while
+// groups compute. Groups of few columns divide the rows between them, and ask for whole cache lines.
+INLINE void prefetch_group(global const real2 *source, Pass pass, uint first) {
+    const uint cache_line = 128 / sizeof(real2), own = LINES * LANES, width = READ_ACROSS ? cache_line : own, left = first - first % width;
+    if (left + width > pass.lines) return;
+    source += locate(pass, left).source;
+    NO_UNROLL for (uint i = get_local_id(0) * cache_line; i < own * POINTS; i += LINES * THREADS * cache_line) {
+        const uint n = first % width * POINTS + i;
+        __asm__ volatile("prefetch.global.L2 [%0];" : : "l"(source + (READ_ACROSS ? n / width * source_stride(pass) + n % width : n)));
+    }
+}
+#else
+INLINE void prefetch_group(global const real2 *source, Pass pass, uint first) {}
+#endif
 
 // A work-item's line within the group, and its index t among the THREADS of that line.
 typedef struct {
@@ -61,7 +115,7 @@ INLINE void butterflies(cx *v, ThreadIndex thread, const uint radix, const uint 
     EACH_BUTTERFLY(thread, radix) {
         if (!first) {
             global const real2 *w = twiddles + j % span * done;
-            UNROLL for (uint q = 1; q < radix; q++) v[at + q] = mul(v[at + q], broadcast(w[q * span * done]));
+            UNROLL for (uint q = 1; q < radix; q++) v[at + q] = mul(v[at + q], read_twiddle(w + q * span * done));
         }
 #define DFT(r) if (IS_RADIX(radix, r)) dft##r(v + at);
         EACH_RADIX(DFT)
@@ -73,18 +127,15 @@ INLINE void butterflies(cx *v, ThreadIndex thread, const uint radix, const uint 
 INLINE void exchange(cx *v, local cell *cells, ThreadIndex from, ThreadIndex to, const uint radix, const uint next, const uint span,
                      bool used_before) {
     const uint block = span * radix, gap = radix % 2 == 0 && span < 16 ? span : 0;
-    local cell *written = cells + from.line / BATCHES * LINE_CELLS, *read = cells + to.line / BATCHES * LINE_CELLS;
-    UNROLL for (uint round = 0; round < BATCHES << BY_PARTS; round++) {
-        const bool imaginary = round >= BATCHES, in_batch = from.line % BATCHES == round % BATCHES;
+    local cell *written = cells + from.line * LINE_CELLS, *read = cells + to.line * LINE_CELLS;
+    UNROLL for (uint round = 0; round < LANES << BY_PARTS; round++) {
         if (used_before || round > 0) barrier(CLK_LOCAL_MEM_FENCE);
-        if (in_batch) EACH_POINT(from, radix) {
-            (written + (j / span * (block + gap) + j % span))[q * span] = cell_of(v[at + q], imaginary);
-        }
+        EACH_POINT(from, radix) (written + (j / span * (block + gap) + j % span))[q * span] = cell_of(v[at + q], round);
         // The global fence orders the reads of a pass in place before its writes.
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-        if (in_batch) EACH_POINT(to, next) {
+        EACH_POINT(to, next) {
             cell value = (read + (j + j / block * gap))[q * (POINTS / next / block) * (block + gap)];
-            v[at + q] = with_cell(v[at + q], value, imaginary);
+            v[at + q] = with_cell(v[at + q], value, round);
         }
     }
 }
@@ -127,22 +178,23 @@ INLINE Pass with_constants(Pass pass) {
     pass.fused = FUSED;
     if (FIRST) pass.done = 1;
     if (WHOLE) pass.rest = 1;
-    if (CONTIGUOUS) pass.inner = pass.repeat = 1;
+    if (CONTIGUOUS) pass.inner = pass.source_inner = pass.repeat = 1;
     return pass;
 }
 
-kernel __attribute__((reqd_work_group_size(LINES * THREADS, 1, 1))) void fft_group(PASS_PARAMETERS) {
-    local cell cells[EXCHANGES ? LINES / BATCHES * LINE_CELLS : 1];
+kernel __attribute__((reqd_work_group_size(LINES * THREADS, 1, 1))) void fft_group(PASS_PARAMETERS, uint groups_ahead) {
+    local cell cells[EXCHANGES ? LINES * LINE_CELLS : 1];
     const Pass fixed = with_constants(pass);
     const ThreadIndex reader = thread_index(READ_ACROSS), writer = thread_index(WRITE_ACROSS);
-    const uint first_line = get_group_id(0) * LINES;
+    const uint read_line = (get_group_id(0) * LINES + reader.line) * LANES, written_line = (get_group_id(0) * LINES + writer.line) * LANES;
     const uint first_radix = RADIX_AT(RADICES, 0), last_radix = RADIX_AT(RADICES, STAGES - 1);
 #if !EXCHANGES
-    if (first_line + reader.line >= fixed.lines) return;
+    if (read_line >= fixed.lines) return;
 #endif
 
     cx v[HELD];
-    Line line = locate(fixed, min(first_line + reader.line, fixed.lines - 1));
+    Line line = locate(fixed, min(read_line, fixed.lines - LANES));
+    global const real2 *const whole = (global const real2 *)source;
     source += (size_t)line.source * (REAL_SOURCE ? 1 : 2);
     EACH_POINT(reader, first_radix) {
         uint position = line.source_position + p * fixed.rest;
@@ -150,9 +202,10 @@ kernel __attribute__((reqd_work_group_size(LINES * THREADS, 1, 1))) void fft_gro
         if (PACKS) {
             v[at + q] = conjugate(read_packed((global const real2 *)source, p, fixed.source_length, POINTS, chirp));
         } else if (!PADS || position < fixed.source_length) {
-            v[at + q] = broadcast(read_point(source, p * fixed.rest * fixed.inner, REAL_SOURCE, sign));
+            v[at + q] = read_lanes(source, p * source_stride(fixed), sign);
         }
     }
+    prefetch_group(whole, fixed, (get_group_id(0) + groups_ahead) * LINES * LANES);
 #if CHIRP_SOURCE
     EACH_POINT(reader, first_radix) {
         uint position = line.source_position + p * fixed.rest;
@@ -162,8 +215,9 @@ kernel __attribute__((reqd_work_group_size(LINES * THREADS, 1, 1))) void fft_gro
 
 #if FUSED
     TRANSFORM(RADICES, twiddles + line.k, fixed.done, FIRST, reader, false)
+    const uint apart = locate(fixed, min(read_line + LANES, fixed.lines) - 1).filter - line.filter;
     EACH_POINT(reader, last_radix) {
-        v[at + q] = conjugate(mul(v[at + q], broadcast(filter[line.filter + p * filter_step(fixed)])));
+        v[at + q] = conjugate(mul(v[at + q], read_filter(filter + (line.filter + p * filter_step(fixed)), apart)));
     }
     TRANSFORM(REVERSED, return_twiddles, 1, true, writer, true)
 #else
@@ -174,18 +228,18 @@ kernel __attribute__((reqd_work_group_size(LINES * THREADS, 1, 1))) void fft_gro
     unpack(v, cells, writer, last_radix, chirp);
 #endif
 
-    if (first_line + writer.line >= fixed.lines) return;
-    if (READ_ACROSS != WRITE_ACROSS) line = locate(fixed, first_line + writer.line);
+    if (written_line >= fixed.lines) return;
+    if (READ_ACROSS != WRITE_ACROSS) line = locate(fixed, written_line);
     target += line.target;
 #if UNPACKS
-    if (writer.t == 0) target[POINTS] = (real2)(highest.re, highest.im);
+    if (writer.t == 0) write_lanes(target + POINTS, highest);
 #endif
     const uint final_radix = FUSED ? first_radix : last_radix;
     EACH_POINT(writer, final_radix) {
         uint position = line.target_position + p * target_step(fixed);
         if (!CUTS || position < fixed.target_length) {
             cx z = to_store(CHIRP_TARGET ? mul(conjugate(v[at + q]), broadcast(chirp[position])) : v[at + q], scale);
-            target[p * target_step(fixed) * fixed.inner] = (real2)(z.re, z.im);
+            write_lanes(target + p * target_step(fixed) * fixed.inner, z);
         }
     }
 }

@@ -31,7 +31,7 @@ NOINLINE void locate_tile(Tile *tile, const Pass *shared, uint first) {
     const uint lines = pass.lines - first;
     set_counts(&tile->source, lines, points_below(pass.source_length, offsets(&tile->source_chirp.layout), pass.rest, pass.points + pass.packs));
     set_counts(&tile->target, lines, points_below(pass.target_length, offsets(&tile->target_chirp.layout), target_step(pass), pass.points + pass.unpacks));
-    classify(&tile->source, pass.rest * pass.inner);
+    classify(&tile->source, source_stride(pass));
     classify(&tile->target, target_step(pass) * pass.inner);
     classify(&tile->twiddles.layout, pass.done);
     classify(&tile->filter.layout, filter_step(pass));

@@ -24,6 +24,7 @@
 typedef struct {
     uint lines, points, done, rest, inner;
     uint source_length, target_length;
+    uint source_inner; // more than inner if the source has unused columns
     uint per_filter; // the number of values of outer that share a filter
     uint repeat;     // the number of values of i that share an entry of it
     uint stages, radices; // four bits a stage
@@ -42,6 +43,7 @@ typedef struct {
     uint k, source_position, target_position, source, target, filter;
 } Line;
 
+INLINE uint source_stride(Pass pass) { return pass.rest * pass.source_inner; }
 INLINE uint target_step(Pass pass) { return pass.fused ? 1 : pass.done; }
 INLINE uint filter_step(Pass pass) { return pass.rest * (pass.inner / pass.repeat); }
 
@@ -51,7 +53,7 @@ INLINE Line locate(Pass pass, uint index) {
     line.k = j % pass.done;
     line.source_position = j;
     line.target_position = pass.fused ? j * pass.points : (j - line.k) * pass.points + line.k;
-    line.source = (outer * pass.source_length + j) * pass.inner + i;
+    line.source = (outer * pass.source_length + j) * pass.source_inner + i;
     line.target = (outer * pass.target_length + line.target_position) * pass.inner + i;
     line.filter = 0;
     if (pass.fused) {
