@@ -45,9 +45,10 @@ func (r round) transforms() (forward, inverse fft.Options) {
 	return forward, inverse
 }
 
-// weights multiply the half cross spectrum. They undo the Laplacian except at the lowest frequencies, and
-// in a smooth round fall to 0 at the highest, so that a short interpolator suits the correlation.
-func (r round) weights() []float64 {
+// weights multiply the half cross spectrum, whose rows are pitch long. They undo the Laplacian except at the
+// lowest frequencies, and in a smooth round fall to 0 at the highest, so that a short interpolator
+// suits the correlation.
+func (r round) weights(pitch int) []float64 {
 	const lowest = 0.005 // in sin² πf
 	var sines [3][]float64
 	for axis, n := range r.box.Sides {
@@ -56,12 +57,13 @@ func (r round) weights() []float64 {
 			sines[axis] = append(sines[axis], sin*sin)
 		}
 	}
-	half := stack.Sides{r.box.Sides[0], r.box.Sides[1], r.box.Sides[2]/2 + 1}
+	half := stack.Sides{r.box.Sides[0], r.box.Sides[1], pitch}
 	weights := make([]float64, half.Len())
 	for i := range weights {
 		taper, laplacian := 1.0, lowest
 		for axis, k := range half.Position(i) {
-			taper, laplacian = taper*(1-sines[axis][k]), laplacian+sines[axis][k]
+			sine := sines[axis][k%r.box.Sides[axis]]
+			taper, laplacian = taper*(1-sine), laplacian+sine
 		}
 		if weights[i] = 1 / laplacian; r.smooth {
 			weights[i] = taper * taper / laplacian

@@ -62,7 +62,7 @@ func (p *Plan) build(scope *clrt.Scope) (err error) {
 	if device.GPU {
 		rows, samples = scope.Tunable("register.rows", 8, 16), scope.Tunable("register.batch_samples", 1<<28, 1<<10)
 		samples = min(samples, device.Memory/32/dtype.Size())
-		p.perItem, p.scan, p.group, p.climbers = 1, 256, launch.GroupSize(device, 256), launch.GroupSize(device, 128)
+		p.perItem, p.scan, p.group, p.climbers = 4, 256, launch.GroupSize(device, 256), launch.GroupSize(device, 128)
 	} else {
 		rows, samples = 4, scope.Tunable("register.batch_samples", 1<<20, 1<<10, 1<<22)
 		p.perItem, p.scan, p.group, p.climbers = 1<<12, 1<<14, 1, 1
@@ -70,6 +70,9 @@ func (p *Plan) build(scope *clrt.Scope) (err error) {
 	count := p.problem.moving.count
 	p.batch = launch.CeilDiv(count, launch.CeilDiv(count, max(1, samples/p.problem.fine.box.Len())))
 	p.tiling = stack.NewTiling(device, rows)
+	if device.GPU {
+		p.tiling.Spread = scope.Tunable("register.columns", 8, 1)
+	}
 	defines := p.tiling.Defines(dtype)
 	defines["VOLUME"] = p.problem.Rank == 3
 	if p.frames, err = kernels.Build(p.queue, "register/frames.cl", defines); err != nil {
@@ -80,15 +83,11 @@ func (p *Plan) build(scope *clrt.Scope) (err error) {
 }
 
 func (r round) plan(scope *clrt.Scope, dtype array.DType, batch int) (t transforms, err error) {
-	forward, inverse := r.transforms()
 	t.round = r
-	if t.forward, err = fft.NewPlan(scope, r.box.Layout(dtype, batch), forward); err != nil {
+	if t.forward, t.inverse, err = fft.NewRealPair(scope, r.box.Layout(dtype, batch), r.rank); err != nil {
 		return t, err
 	}
-	if t.inverse, err = fft.NewPlan(scope, t.forward.Output(), inverse); err != nil {
-		return t, err
-	}
-	t.weights, err = scope.Upload(array.Of(r.weights()).Convert(dtype))
+	t.weights, err = scope.Upload(array.Of(r.weights(t.forward.Output().Shape[3])).Convert(dtype))
 	return t, err
 }
 
@@ -100,8 +99,7 @@ func (p *Plan) planTransforms(scope *clrt.Scope) (err error) {
 	if p.fine, err = p.problem.fine.plan(scope, dtype, p.batch); err != nil {
 		return err
 	}
-	forward, _ := p.coarse.round.transforms()
-	p.ofFixed, err = fft.NewPlan(scope, p.coarse.box.Layout(dtype, 1), forward)
+	p.ofFixed, _, err = fft.NewRealPair(scope, p.coarse.box.Layout(dtype, 1), p.coarse.rank)
 	return err
 }
 

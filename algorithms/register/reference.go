@@ -88,7 +88,7 @@ func (r round) correlate(fixed, moving *array.Array) (_ []float64, err error) {
 	if moving, err = fft.Reference(moving, forward); err != nil {
 		return nil, err
 	}
-	cross, weights := array.Values[complex128](fixed), r.weights()
+	cross, weights := array.Values[complex128](fixed), r.weights(r.box.Sides[2]/2+1)
 	for i, g := range moving.Complex128s() {
 		if cross[i] *= cmplx.Conj(g); cross[i] != 0 {
 			cross[i] *= complex(weights[i]/math.Sqrt(cmplx.Abs(cross[i])), 0)

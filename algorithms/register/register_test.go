@@ -101,6 +101,13 @@ func TestNaNSpoilsOnlyItsFrame(t *testing.T) {
 	})
 }
 
+// Only in so large a stack does a GPU's work-item take several columns.
+func TestALargeStackHasTheSameBytesUnderBothSchedules(t *testing.T) {
+	c := registered(algotest.Noise(array.Uint8, 1030, 32, 257), nil)
+	queues := algotest.Queues(t)
+	algotest.SameBytes(t, "the GPU schedule", c.RunOn(t, queues[len(queues)-1], "device"), c.RunOn(t, queues[0], "device"))
+}
+
 func TestRefusals(t *testing.T) {
 	frames := algotest.Noise(array.Float32, 3, 8, 8)
 	colour := registered(frames, settings{"rank": 3})

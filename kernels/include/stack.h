@@ -1,8 +1,9 @@
 // Work on a stack of images of up to three axes, as internal/compute/stack launches it. It needs the
-// defines REAL, LANES and ROWS.
+// defines REAL, LANES, ROWS and SPREAD.
 //
 // A work-item takes a tile: ROWS rows of one plane, from column `left` to `right`, LANES columns at a
-// time. On a GPU that is one column, and neighbouring work-items have neighbouring columns.
+// time. On a GPU that is one column, and neighbouring work-items have neighbouring columns; with SPREAD
+// it is every `across`-th column from there on, so that several share the cost of finding the tile.
 
 #include "border.h"
 #include "vectors.h"
@@ -26,11 +27,13 @@ INLINE bool find_tile(Tiles tiles, Tile *tile) {
     uint item = get_global_id(0), band = item / tiles.across, plane = band / tiles.down;
     tile->image = plane / tiles.depth, tile->z = plane % tiles.depth, tile->y = band % tiles.down * ROWS;
     tile->left = item % tiles.across * tiles.columns;
-    tile->right = min(tile->left + tiles.columns, tiles.width);
+    tile->right = SPREAD ? tiles.width : min(tile->left + tiles.columns, tiles.width);
     return item < tiles.count;
 }
 
-#if LANES == 1
+#if SPREAD
+#define EACH_COLUMN(x, tile) NO_UNROLL for (int x = tile.left; x < tile.right; x += tiles.across)
+#elif LANES == 1
 #define EACH_COLUMN(x, tile) for (int x = tile.left, once = 1; once; once = 0)
 #else
 #define EACH_COLUMN(x, tile) for (int x = tile.left; x < tile.right; x += LANES)

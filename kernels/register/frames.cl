@@ -1,6 +1,6 @@
 // The passes over whole frames. VOLUME says that a frame has three axes. A shift is three reals: z, y and x.
 //
-// Launch: stack.h's tiles over the target. Tunable: ROWS.
+// Launch: stack.h's tiles over the target. Tunables: ROWS, and the spread of a tile.
 
 #include "stack.h"
 
@@ -18,7 +18,7 @@ kernel void bin(Tiles tiles, global const real *restrict in, global real *restri
     if (!find_tile(tiles, &tile)) return;
     const int start = first_image(frames, min(first + tile.image, frames.count - 1));
     for (int y = tile.y; y < min(tile.y + ROWS, binned.height); y++) {
-        for (int x = tile.left; x < tile.right; x++) {
+        for (int x = tile.left; x < tile.right; x += SPREAD ? tiles.across : 1) {
             real sum = 0;
             NO_UNROLL for (int c = 0; c < frames.channels; c++) {
                 NO_UNROLL for (int z = 0; z < (VOLUME ? block.s0 : 1); z++) {

@@ -56,9 +56,14 @@ func (b Box) Layout(dtype array.DType, count int) array.Layout {
 
 // Tiling gives each work-item Rows rows, of which it handles Lanes columns at a time.
 type Tiling struct {
-	Lanes, Rows    int
+	Lanes, Rows int
+	// Spread, if above 1, is the most columns that a GPU's work-item takes where there is work to spare.
+	Spread         int
 	columns, group int
 }
+
+// busyItems is enough work-items to keep a large GPU busy.
+const busyItems = 1 << 19
 
 // NewTiling suits the device, for work-items of the given number of rows.
 func NewTiling(device clrt.Device, rows int) Tiling {
@@ -70,12 +75,15 @@ func NewTiling(device clrt.Device, rows int) Tiling {
 
 // Defines are those that stack.h needs.
 func (t Tiling) Defines(dtype array.DType) kernels.Defines {
-	return kernels.Defines{"REAL": dtype, "LANES": t.Lanes, "ROWS": t.Rows}
+	return kernels.Defines{"REAL": dtype, "LANES": t.Lanes, "ROWS": t.Rows, "SPREAD": t.Spread > 1}
 }
 
 // Launch enqueues a kernel over count images. Its first parameter is the Tiles, and args are the others.
 func (t Tiling) Launch(chain *launch.Chain, name string, count int, sides Sides, args ...any) {
 	across, down := launch.CeilDiv(sides[2], t.columns), launch.CeilDiv(sides[1], t.Rows)
+	if spread := min(t.Spread, count*sides[0]*down*across/busyItems); spread > 1 {
+		across = min(across, launch.RoundUp(launch.CeilDiv(across, spread), 32))
+	}
 	items := count * sides[0] * down * across
 	if items > math.MaxInt32 {
 		chain.Do(func() error {
