@@ -234,3 +234,22 @@ func TestSketchStandsInForItsArray(t *testing.T) {
 		}
 	}
 }
+
+func TestAnArrayTooLargeToLoadGoesByItsHash(t *testing.T) {
+	vast := func(value float32) Side {
+		side := sideWith(floats(value))
+		output := side.Outputs["a"]
+		output.Shape = []int{array.MaxHeldBytes}
+		side.Outputs["a"] = output
+		side.Load = func(store.Output) (*array.Array, error) { t.Fatal("it was loaded"); return nil, nil }
+		return side
+	}
+	if c := grade(nil, vast(1), vast(1)); c.Verdict != Identical {
+		t.Errorf("equal hashes give %v", c.Findings)
+	}
+	for _, tolerance := range []*store.Tolerance{nil, {Abs: 10}} {
+		if c := grade(tolerance, vast(1), vast(2)); c.Verdict != Different || !strings.Contains(c.Findings[0].Text, "too large to compare") {
+			t.Errorf("other hashes give %v with the tolerance %v", c.Findings, tolerance)
+		}
+	}
+}
