@@ -31,7 +31,7 @@ type profile struct {
 
 // nextEvent is the event argument for a command: null unless Profile or Bulk is running.
 func (q *Queue) nextEvent(name string) uintptr {
-	if q.bulk != nil {
+	if q.drained = false; q.bulk != nil {
 		return q.nextBulkEvent()
 	}
 	if q.profile == nil {
@@ -61,8 +61,10 @@ func (q *Queue) Profile(work func() error) (Timeline, error) {
 
 // record is Profile, in ticks of the device's clock.
 func (q *Queue) record(work func() error) (Timeline, error) {
-	if err := q.Finish(); err != nil {
-		return nil, err
+	if !q.drained || q.downloads.pending != nil {
+		if err := q.Finish(); err != nil {
+			return nil, err
+		}
 	}
 	recorded := new(profile)
 	q.profile = recorded

@@ -42,6 +42,7 @@ type Queue struct {
 	programs  map[string]*Program
 	profile   *profile
 	bulk      *bulk
+	drained   bool    // no command that Profile would time has been enqueued since Finish
 	tick      float64 // nanoseconds in a unit of event time; 0 until it is measured
 	building  time.Duration
 }
@@ -70,7 +71,9 @@ func (q *Queue) Device() Device { return q.device }
 // Finish waits for every command enqueued so far, and for a download under way.
 func (q *Queue) Finish() error {
 	q.awaitDownload()
-	return q.api.call(clFinish, q.id)
+	err := q.api.call(clFinish, q.id)
+	q.drained = err == nil
+	return err
 }
 
 // Close waits for the device and frees the queue with all its arrays and programs.
