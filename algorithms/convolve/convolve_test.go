@@ -74,7 +74,7 @@ func TestRefusals(t *testing.T) {
 		"axes: the input has no axis 2":             dense(image, params{"filter": single(3), "axes": 2}),
 		`size: "valid" leaves nothing`:              dense(image, params{"filter": single(7, 3), "size": "valid"}),
 		"output_dtype: that type cannot":            dense(image, params{"filter": algotest.Noise(array.Complex64, 3), "output_dtype": "float32"}),
-		"the result is too large":                   separable(stack, params{"filter": single(5000), "size": "full"}),
+		"the result is too large":                   separable(stack, params{"filter": single(50000), "size": "full"}),
 		"filter: missing":                           separable(image, params{}),
 		"filters: filter is set too":                separable(image, params{"filter": single(3), "filters": []*array.Array{single(3)}}),
 		"filters: there are 2 for the 3 axes":       separable(stack, params{"filters": []*array.Array{single(3), single(3)}}),

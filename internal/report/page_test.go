@@ -125,7 +125,7 @@ func TestReadingInChromium(t *testing.T) {
 			XMLName xml.Name `xml:"http://www.w3.org/2000/svg svg"`
 			Texts   []string `xml:"g>text"`
 		}
-		if err := xml.Unmarshal([]byte(b.download(`a[download="detail.svg"]`, "detail.svg")), &svg); err != nil || !slices.Contains(svg.Texts, "blur, sigma = 2, PSNR 32 dB") {
+		if err := xml.Unmarshal([]byte(b.download(`a[download="detail.svg"]`, "detail.svg")), &svg); err != nil || !strings.Contains(strings.Join(svg.Texts, "\n"), "\nblur, sigma = 2\nPSNR 32 dB\n") {
 			b.Errorf("the SVG has the texts %q (%v)", svg.Texts, err)
 		}
 		if b.download(`a[download="my-study.toml"]`, "my-study.toml") != s.Spec.Source.Text || b.download(`a[download="mine.cl"]`, "mine.cl") != "kernel" {

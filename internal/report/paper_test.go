@@ -141,7 +141,7 @@ shrink,36.375,8,32,8,
 `)
 	s.expect("tables/wide.tex", `\multicolumn{2}{c}{noisy sigma = 10}`, `\cmidrule(lr){2-3}`, `31.00 &`, `\textbf{1.0}`)
 	s.expectColumn("plots/quality.csv", "psnr", "13", "13", "31", "32", "36.375", "32")
-	s.expect("plots/detail.svg", ">blur, sigma = 2, PSNR 32 dB<", ">detail<")
+	s.expect("plots/detail.svg", ">blur, sigma = 2<", ">PSNR 32 dB<", ">detail<")
 	s.expect("report.html", "The framed 8×10 pixels")
 
 	// The findings follow the table.
