@@ -30,6 +30,8 @@ type Device struct {
 
 	ComputeUnits int `json:"compute_units"`
 	MaxWorkGroup int `json:"max_work_group"`
+	// VectorWidth is the number of float32 in a register, or 0 if the driver does not say.
+	VectorWidth int `json:"-"`
 	// Sizes in bytes.
 	Memory         int `json:"memory"`
 	MaxAllocation  int `json:"max_allocation"`
@@ -111,31 +113,32 @@ func (p platform) deviceIDs() []uintptr {
 }
 
 const (
-	clDeviceType             = 0x1000
-	clDeviceMaxComputeUnits  = 0x1002
-	clDeviceMaxWorkGroupSize = 0x1004
-	clDeviceMaxWorkItemSizes = 0x1005
-	clDeviceMaxMemAllocSize  = 0x1010
-	clDeviceImage2DMaxWidth  = 0x1011
-	clDeviceImage2DMaxHeight = 0x1012
-	clDeviceImage3DMaxWidth  = 0x1013
-	clDeviceImage3DMaxHeight = 0x1014
-	clDeviceImage3DMaxDepth  = 0x1015
-	clDeviceImageSupport     = 0x1016
-	clDeviceMaxParameterSize = 0x1017
-	clDeviceSingleFPConfig   = 0x101B
-	clDeviceGlobalMemSize    = 0x101F
-	clDeviceMaxConstantSize  = 0x1020
-	clDeviceLocalMemSize     = 0x1023
-	clDeviceName             = 0x102B
-	clDeviceVendor           = 0x102C
-	clDriverVersion          = 0x102D
-	clDeviceVersion          = 0x102F
-	clDeviceExtensions       = 0x1030
-	clDeviceDoubleFPConfig   = 0x1032
-	clDeviceUUID             = 0x106A
-	clDeviceTopologyAMD      = 0x4037
-	clDeviceBoardNameAMD     = 0x4038
+	clDeviceType                   = 0x1000
+	clDeviceMaxComputeUnits        = 0x1002
+	clDeviceMaxWorkGroupSize       = 0x1004
+	clDeviceMaxWorkItemSizes       = 0x1005
+	clDeviceMaxMemAllocSize        = 0x1010
+	clDeviceImage2DMaxWidth        = 0x1011
+	clDeviceImage2DMaxHeight       = 0x1012
+	clDeviceImage3DMaxWidth        = 0x1013
+	clDeviceImage3DMaxHeight       = 0x1014
+	clDeviceImage3DMaxDepth        = 0x1015
+	clDeviceImageSupport           = 0x1016
+	clDeviceMaxParameterSize       = 0x1017
+	clDeviceNativeVectorWidthFloat = 0x103A
+	clDeviceSingleFPConfig         = 0x101B
+	clDeviceGlobalMemSize          = 0x101F
+	clDeviceMaxConstantSize        = 0x1020
+	clDeviceLocalMemSize           = 0x1023
+	clDeviceName                   = 0x102B
+	clDeviceVendor                 = 0x102C
+	clDriverVersion                = 0x102D
+	clDeviceVersion                = 0x102F
+	clDeviceExtensions             = 0x1030
+	clDeviceDoubleFPConfig         = 0x1032
+	clDeviceUUID                   = 0x106A
+	clDeviceTopologyAMD            = 0x4037
+	clDeviceBoardNameAMD           = 0x4038
 
 	clDeviceTypeGPU      = 1 << 2
 	clFPDenorm           = 1 << 0
@@ -179,6 +182,7 @@ func (p platform) describe(id uintptr) (device Device, err error) {
 		id:              id,
 		roundsCorrectly: arithmetic&clFPCorrectlyRounded != 0,
 	}
+	device.VectorWidth, _ = p.api.infoNumber(clGetDeviceInfo, id, clDeviceNativeVectorWidthFloat) // only a hint
 	if number(clDeviceImageSupport) != 0 {
 		device.MaxImage2D = [2]int{number(clDeviceImage2DMaxWidth), number(clDeviceImage2DMaxHeight)}
 		device.MaxImage3D = [3]int{number(clDeviceImage3DMaxWidth), number(clDeviceImage3DMaxHeight), number(clDeviceImage3DMaxDepth)}

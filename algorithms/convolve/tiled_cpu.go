@@ -15,9 +15,16 @@ const (
 	maxPanel = 4096
 )
 
+// hasFewRegisters reports whether a vector takes two registers or more, as without AVX-512. Half as many sums then fit in them.
+func hasFewRegisters(s *clrt.Scope) bool { return s.Device().VectorWidth < lanes }
+
 func separableOnCPU(s *clrt.Scope, st stencil) (schedule, bool) {
 	sc, ok := stripSchedule(s, st, "separable", 512, func(rows int) int { return rows })
-	sc.defines["LANE_INDEX"] = st.laneIndex()
+	chains := 8
+	if hasFewRegisters(s) {
+		chains = 4
+	}
+	sc.defines["LANE_INDEX"], sc.defines["CHAINS"] = st.laneIndex(), s.Tunable("convolve.separable.chains", chains, 4, 8)
 	down, along := st.y.taps, st.x.taps
 	if down == 1 {
 		down, sc.noTable = 0, true
@@ -36,7 +43,9 @@ func denseOnCPU(s *clrt.Scope, st stencil) (schedule, bool) {
 // in local memory.
 func stripSchedule(s *clrt.Scope, st stencil, kind string, strip int, lines func(rows int) int) (schedule, bool) {
 	rows := 8
-	if st.y.taps > 24 && st.y.out > 64 && st.real == array.Float32 {
+	if hasFewRegisters(s) {
+		rows = 4
+	} else if st.y.taps > 24 && st.y.out > 64 && st.real == array.Float32 {
 		rows = 12
 	}
 	rows = s.Tunable("convolve."+kind+".rows", rows, 4, 8, 12)

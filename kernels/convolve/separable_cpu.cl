@@ -1,12 +1,10 @@
 // A filter down columns, then one along rows, on a CPU. Either may be left out, with a count of 0
 // taps. The vertical taps come first. strip.h has the launch geometry.
 //
-// Tunables: ROWS, STRIP (a multiple of 16), band and streams.
+// Tunables: ROWS, STRIP (a multiple of 16), band and streams; and CHAINS, the number of independent sums
+// along a row, which hides the latency of an fma.
 
 #include "strip.h"
-
-// The number of independent sums along a row, which hides the latency of an fma.
-#define CHAINS 8
 
 typedef struct {
     global const real *taps;
@@ -64,7 +62,8 @@ INLINE real16 shifted(real16 low, real16 high) {
 }
 
 // Filters `wide` vectors in each of `high` rows, and prefetches the same block at `later`. From tap to tap
-// most samples shift between registers, which costs less than loads that straddle cache lines.
+// most samples shift between registers, which costs less than loads that straddle cache lines. Four chains
+// are for a CPU that has no registers to spare for that.
 INLINE void along_block(local real *results, local const real *lines, int wide, int high, filter along, global const source *later, index stride) {
 #define OFFSET(i) ((i) / wide * PITCH + (i) % wide * LANES)
     real16 sums[CHAINS] = {0}, window[CHAINS + 1];
@@ -74,7 +73,7 @@ INLINE void along_block(local real *results, local const real *lines, int wide, 
         lines += STEP;
         UNROLL for (int i = 0; i < CHAINS; i++) {
             if (i >= wide * high) continue;
-            sums[i] = ADD_TAP((real16)along.taps[k], window[i], sums[i]);
+            sums[i] = ADD_TAP((real16)along.taps[k], CHAINS > 4 ? window[i] : LOAD(local, lines - STEP + OFFSET(i)), sums[i]);
             window[i] = (i + 1) % min(wide, 4) > 0 && STEP < LANES ? shifted(window[i], window[i + 1]) : LOAD(local, lines + OFFSET(i));
         }
     }
@@ -103,8 +102,8 @@ NOINLINE_ON_CPU void filter_region(REGION_ARGUMENTS, int taps_y, int taps_x) {
                     for (int r = top; r < end; r++)
                         for (int c = 0; c < wide; c += CHAINS * LANES)
                             along_block(results + r * PITCH + c, lines + r * PITCH + c, CHAINS, 1, along, later + r * stride + c, 0);
-                    for (int c = wide; c < columns; c += 2 * LANES)
-                        along_block(results + top * PITCH + c, lines + top * PITCH + c, 2, 4, along, later + top * stride + c, stride);
+                    for (int c = wide; c < columns; c += CHAINS / 4 * LANES)
+                        along_block(results + top * PITCH + c, lines + top * PITCH + c, CHAINS / 4, 4, along, later + top * stride + c, stride);
                 }
                 for (int r = top; r < end && !together; r++) store_run(out, at + r * s.y.out_stride, results + r * PITCH, columns, streams);
             }
