@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +46,7 @@ def setting_row(run: Run, step: str, label: Callable[[dict[str, Any]], str]) -> 
 
 
 def cliffs(exp: Path, device: str, folder: Path) -> str:
-    *_, run = rounds(exp, "cliffs.toml", device, folder)
+    *_, run = islice(rounds(exp, "cliffs.toml", device, folder), 2)  # one takes minutes on a CPU
     shapes = table(
         ["step", "round, ns an element", "one off round", "4,096 small images", "batch of 32²", "batch of 16²", "last axis of 4", "tenfold data"],
         (shape_row(run, step) for step in SHAPE_STEPS),

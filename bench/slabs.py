@@ -39,13 +39,14 @@ def drop_from_cache(path: Path) -> None:
         os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
-def read_rate(path: Path) -> float:
+def read_rate(path: Path, size: int) -> float:
+    """Of a file's first bytes."""
     drop_from_cache(path)
     buffer, start = bytearray(MIB), time.perf_counter()
     with open(path, "rb", buffering=0) as file:
-        while file.readinto(buffer):
-            pass
-    return path.stat().st_size / (time.perf_counter() - start)
+        for _ in range(size // MIB):
+            file.readinto(buffer)
+    return size / (time.perf_counter() - start)
 
 
 def blur(exp: Path, device: str, folder: Path, path: Path, memory: int = 0, repeats: int = 1, save: bool = False) -> tuple[Cost, Any]:
@@ -72,17 +73,20 @@ def slabs(exp: Path, device: str, folder: Path) -> str:
     write_volume(folder / "warm.npy", 64, 256)
     for limit in (0, 16 * MIB):  # compiles the kernels
         blur(exp, device, folder / "warm", folder / "warm.npy", limit)
-    writes, reads = write_volume(tenth, depth, side), read_rate(tenth)
-    whole, expected = blur(exp, device, folder / "whole", tenth)
-    drop_from_cache(tenth)
-    small, record = blur(exp, device, folder / "small", tenth, memory)
-    if any(record[key] != expected[key] for key in ("outputs", "metrics")):
-        raise SystemExit("slabs gave other bytes or metrics than the whole")
-
+    writes = write_volume(tenth, depth, side)
+    # The first touch of a virtual machine's memory is slow.
+    whole, expected = min((blur(exp, device, folder / "whole", tenth) for _ in range(2)), key=lambda result: result[0].seconds)
     saving, record = blur(exp, device, folder / "saving", tenth, memory, repeats=10, save=True)
     volume = folder / "saving/results/spec" / record["outputs"]["out"]["path"]
     drop_from_cache(volume)
     reading, _ = blur(exp, device, folder / "reading", volume, memory)
+
+    # These come last, when the volume has pushed their data out of any cache below the kernel's.
+    reads = read_rate(volume, size // 10)
+    drop_from_cache(tenth)
+    small, record = blur(exp, device, folder / "small", tenth, memory)
+    if any(record[key] != expected[key] for key in ("outputs", "metrics")):
+        raise SystemExit("slabs gave other bytes or metrics than the whole")
 
     in_memory = size / 10 / whole.seconds
     peaks = f"{saving.peak // MIB} MiB to a file, and {reading.peak // MIB} MiB from one"
