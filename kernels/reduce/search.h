@@ -107,7 +107,8 @@ INLINE void count_all(local workspace *w, const keys *held, int count, search s)
 #if GPU
     EACH_HELD(k, count) INCREMENT(&w->counts[(held[k] - s.low) >> shift]);
 #else
-    _Pragma("unroll 4") for (int i = 0; i < count; i++) INCREMENT(&w->counts[(((const KEY *)held)[i] - s.low) >> shift]);
+    // PoCL 7 gives wrong counts if this loop is marked for unrolling.
+    for (int i = 0; i < count; i++) INCREMENT(&w->counts[(((const KEY *)held)[i] - s.low) >> shift]);
 #endif
 }
 
