@@ -55,7 +55,7 @@ func (q *Queue) CopyAt(dst *Array, offset int, src *Array) error {
 	if src.Bytes() == 0 {
 		return nil
 	}
-	return q.api.call(clEnqueueCopyBuffer, q.id, src.buffer.mem, dst.buffer.mem, 0, uintptr(offset), uintptr(src.Bytes()), 0, 0, q.nextEvent("copy"))
+	return q.CopyRange(dst, offset, src, 0, src.Bytes())
 }
 
 // Fill enqueues setting every byte of a to value.

@@ -31,8 +31,7 @@ func (q *Queue) Write(dst *Array, src *array.Array) error {
 		return nil
 	}
 	if !q.stages(len(data)) {
-		return q.api.call(clEnqueueWriteBuffer, q.id, dst.buffer.mem, 1, 0, uintptr(len(data)),
-			uintptr(unsafe.Pointer(&data[0])), 0, 0, q.nextEvent("write"))
+		return q.WriteAt(dst, 0, data)
 	}
 	for i := 0; i*stagingChunk < len(data); i++ {
 		if err := q.awaitChunk(i); err != nil {
