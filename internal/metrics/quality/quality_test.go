@@ -124,3 +124,14 @@ func TestNaNShows(t *testing.T) {
 		t.Errorf("the scores are %v", s)
 	}
 }
+
+func BenchmarkWithSSIM(b *testing.B) {
+	q := algotest.TimedQueue(b)
+	got, want := noisy(1, 0, 1024, 1024)
+	values := execute.OnHost(got.Convert(array.Float32), want.Convert(array.Uint8))
+	for b.Loop() {
+		if _, _, ok := StartWithSSIM(q, Pair{values[0], values[1]}, []int{0, 1}, 255)(); !ok {
+			b.Fatal("the fused kernel was not used")
+		}
+	}
+}

@@ -39,7 +39,7 @@ func product(sides []int) int { return array.Layout{Shape: sides}.Len() }
 
 func (w windows) spanLastAxes() bool { return w.axes[0] == len(w.shape)-len(w.axes) }
 
-// isSeparable reports whether ssim_separable.cl suits the shape. No device may choose otherwise, since
+// isSeparable reports whether ssim_separable.h suits the shape. No device may choose otherwise, since
 // the two kernels round differently.
 func (w windows) isSeparable() bool {
 	const widestLanes = 16
@@ -145,16 +145,30 @@ func exactSum(terms []float64) float64 {
 	return float64(whole) + float64(fraction)/(1<<fractionBits)
 }
 
-// band is the rows of windows that a work-item walks down.
-const band = 64
+// separable is a schedule whose work-groups each have a strip of columns of windows, and a band of their rows.
+type separable struct {
+	schedule
+	source      string
+	strip, band int
+}
 
-func (w windows) separableKernel(q *clrt.Queue, got, want array.DType) (*clrt.Kernel, schedule, error) {
-	s, depth := scheduleFor(q.Device(), chunkColumns/2), 1
-	s.lanes = max(s.lanes, 2) // neighbours share their conversions to float64, which a GPU is slow at
+func separableFor(device clrt.Device) separable {
+	s := scheduleFor(device, chunkColumns/2)
+	if !device.GPU {
+		return separable{s, "ssim_separable_cpu.cl", 128, 128}
+	}
+	s.lanes = 2 // neighbours share their conversions to float64, which a GPU is slow at
+	return separable{s, "ssim_separable_gpu.cl", s.group * s.lanes, 64}
+}
+
+func (w windows) separableKernel(q *clrt.Queue, got, want array.DType) (*clrt.Kernel, separable, error) {
+	s, depth := separableFor(q.Device()), 1
 	if len(w.axes) == 3 {
 		depth = Side
 	}
-	kernel, err := s.kernel(q, "ssim_separable.cl", "ssim", got, want, kernels.Defines{"FRACTION_BITS": fractionBits, "DEPTH": depth, "BAND": band, "COLUMNS": chunkColumns, "ROWS": chunkRows})
+	kernel, err := s.kernel(q, s.source, "ssim", got, want, kernels.Defines{
+		"FRACTION_BITS": fractionBits, "DEPTH": depth, "STRIP": s.strip, "BAND": s.band, "COLUMNS": chunkColumns, "ROWS": chunkRows,
+	})
 	return kernel, s, err
 }
 
@@ -169,7 +183,7 @@ func (w windows) separableOnDevice(c constants, chunks int) deviceWork {
 		if len(w.axes) == 3 {
 			planes = w.shape[rank-3]
 		}
-		groups := product(starts[:rank-2]) * launch.CeilDiv(starts[rank-2], band) * launch.CeilDiv(starts[rank-1], s.group*s.lanes)
+		groups := product(starts[:rank-2]) * launch.CeilDiv(starts[rank-2], s.band) * launch.CeilDiv(starts[rank-1], s.strip)
 		sums, err := scope.NewArray(doubles(chunks*fields + groups))
 		if err != nil {
 			return nil, err

@@ -1,0 +1,58 @@
+// SSIM over windows of DEPTH × 7 × 7 on the last axes, where DEPTH is 1 or 7. It takes plain sums of
+// squares, so it suits only data whose values are not far beyond its range.
+//
+// A work-group has a strip of STRIP columns of windows, and walks down a band of BAND rows. It sums each row across, and keeps
+// what the next six windows need of it. Work-groups are numbered across, then down, then through the planes.
+//
+// Before these come `chunks` work-groups that take the arrays' difference, which saves a launch and a download.
+#include "difference.h"
+#include "ssim.h"
+
+enum { X, Y, POWER, PRODUCTS, SUMS };
+
+// An image has `planes` planes, and a window begins in each but the last DEPTH − 1.
+#define SSIM_PARAMETERS                                                                                                     \
+    global const GOT *restrict got, global const WANT *restrict want, int planes, int height, int width, double c1, double c2, \
+        long count, int chunks, global double *restrict sums
+
+// A work-group's first column, the offset of its first row, and the number of rows that it reads.
+typedef struct {
+    int left, rows;
+    long first_row;
+} tile;
+
+INLINE tile tile_of(uint group, int planes, int height, int width) {
+    const int columns = width - SIDE + 1, rows = height - SIDE + 1;
+    const uint strips = (columns + STRIP - 1) / STRIP, bands = (rows + BAND - 1) / BAND, start = group / strips / bands;
+    const long plane = start / (planes - DEPTH + 1) * (long)planes + start % (planes - DEPTH + 1);
+    const int top = group / strips % bands * BAND;
+    const tile t = {group % strips * STRIP, min(BAND, rows - top) + SIDE - 1, (plane * height + top) * width};
+    return t;
+}
+
+// Adding to −0 costs nothing.
+#define NO_SUMS {(lanes)-0.0, (lanes)-0.0, (lanes)-0.0, (lanes)-0.0}
+
+INLINE void add_across(lanes across[SUMS], lanes x, lanes y) {
+    across[X] += x, across[Y] += y;
+    across[POWER] = fma(x, x, fma(y, y, across[POWER]));
+    across[PRODUCTS] = fma(x, y, across[PRODUCTS]);
+}
+
+// A window's sum, from its last row's and those of the three pairs of rows above, the nearest first.
+INLINE lanes add_down(lanes across, lanes near, lanes middle, lanes far) { return (across + near) + (middle + far); }
+
+// The constants are scaled so that sums can stand for means.
+INLINE lanes index_of(const lanes window[SUMS], double c1, double c2) {
+    const double n = DEPTH * SIDE * SIDE;
+    const lanes cross = window[X] * window[Y], power = fma(window[X], window[X], window[Y] * window[Y]);
+    return similarity(cross, power, c1 * (n * n), fma((lanes)n, window[PRODUCTS], -cross), fma((lanes)n, window[POWER], -power), c2 * (n * (n - 1)));
+}
+
+// The sum of the lanes from `first` on.
+INLINE double sum_of_lanes(lanes total, int first) {
+    double each[LANES], sum = 0;
+    STORE_LANES(private, each, total);
+    for (int lane = first; lane < LANES; lane++) sum += each[lane];
+    return sum;
+}

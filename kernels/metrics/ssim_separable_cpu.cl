@@ -1,0 +1,55 @@
+// A work-group is one work-item, which goes through its strip row by row, so that it reads memory in order. It converts
+// each sample once, and its sums stay in the L1 cache. There are no tunables.
+#include "ssim_separable.h"
+
+#define VECTORS (STRIP / LANES)
+#define PAIRS (SIDE - 2)
+
+kernel void ssim(SSIM_PARAMETERS) {
+    local double scratch[FIELDS][COLUMNS];
+    if (get_group_id(0) < chunks) {
+        add_up_chunk(got, want, count, 1, 1, scratch, sums);
+        return;
+    }
+    const tile t = tile_of(get_group_id(0) - chunks, planes, height, width);
+    // The last strip, and a strip's last vector, may repeat columns, and leave them out below.
+    const int own = min(STRIP, width - SIDE + 1 - t.left), columns = max(own, LANES), vectors = (columns + LANES - 1) / LANES;
+    const long first = t.first_row + t.left + own - columns, plane_size = (long)height * width;
+    got += first, want += first;
+
+    // `last` is the row before, and pairs[k % PAIRS] the sum of row k and the one before it.
+    lanes xs[DEPTH][VECTORS + 2], ys[DEPTH][VECTORS + 2], across[VECTORS][SUMS], last[VECTORS][SUMS], pairs[PAIRS][VECTORS][SUMS], totals[VECTORS];
+    NO_UNROLL for (int v = 0; v < vectors; v++) {
+        UNROLL for (int s = 0; s < SUMS; s++) last[v][s] = 0;
+        totals[v] = 0;
+    }
+    NO_UNROLL for (int row = 0; row < t.rows; row++, got += width, want += width) {
+        NO_UNROLL for (int z = 0; z < DEPTH; z++)
+            NO_UNROLL for (int next = 0; next < columns + SIDE - 1; next += LANES) {
+                const int c = min(next, columns + SIDE - 1 - LANES);
+                const long at = z * plane_size + c;
+                STORE_LANES(private, (double *)xs[z] + c, load_got(got + at));
+                STORE_LANES(private, (double *)ys[z] + c, load_want(want + at));
+                PREFETCH(got + at + 2L * width), PREFETCH(want + at + 2L * width);
+            }
+        NO_UNROLL for (int v = 0; v < vectors; v++) {
+            const int c = min(v * LANES, columns - LANES);
+            lanes sum[SUMS] = NO_SUMS;
+            NO_UNROLL for (int z = 0; z < DEPTH; z++)
+                UNROLL for (int k = 0; k < SIDE; k++) add_across(sum, LOAD_LANES(private, (double *)xs[z] + c + k), LOAD_LANES(private, (double *)ys[z] + c + k));
+            UNROLL for (int s = 0; s < SUMS; s++) across[v][s] = sum[s];
+        }
+        const int near = (row + 4) % PAIRS, middle = (row + 2) % PAIRS, far = row % PAIRS;
+        NO_UNROLL for (int v = 0; v < vectors; v++) {
+            if (row >= SIDE - 1) {
+                lanes window[SUMS];
+                UNROLL for (int s = 0; s < SUMS; s++) window[s] = add_down(across[v][s], pairs[near][v][s], pairs[middle][v][s], pairs[far][v][s]);
+                totals[v] += index_of(window, c1, c2);
+            }
+            UNROLL for (int s = 0; s < SUMS; s++) pairs[far][v][s] = across[v][s] + last[v][s], last[v][s] = across[v][s];
+        }
+    }
+    double sum = 0;
+    NO_UNROLL for (int v = 0; v < vectors; v++) sum += sum_of_lanes(totals[v], (v + 1) * LANES - own > 0 ? (v + 1) * LANES - own : 0);
+    store_sum(sum, scratch[0], sums + chunks * (FIELDS - 1));
+}
