@@ -11,13 +11,14 @@ typedef struct {
     int count;
 } filter;
 
-INLINE real16 fetch(global const source *in, index row, real16 fill) { return row < 0 ? fill : READ(in + row); }
-
-INLINE void down_vector(local real *lines, global const source *in, global const index *rows, real16 fill, filter down) {
+INLINE void down_vector(local real *lines, global const source *in, stencil s, global const index *rows, real16 fill, filter down) {
     real16 sums[ROWS] = {0};
-#define SAMPLE(row) fetch(in, rows[row], fill)
-    ADD_COLUMN(sums, SAMPLE, down.taps, down.count);
-    UNROLL for (int r = 0; r < ROWS; r++) STORE(local, lines + r * PITCH, CANONICAL(sums[r]));
+#define SAMPLE(row) READ(in + rows[row])
+#define SAMPLE_OR_FILL(row) (rows[row] < 0 ? fill : SAMPLE(row))
+    if (ROWS >= 8 || s.mode == BORDER_CONSTANT) ADD_COLUMN(sums, SAMPLE_OR_FILL, down.taps, down.count);
+    else ADD_COLUMN(sums, SAMPLE, down.taps, down.count);
+    if (s.x.taps == 1) UNROLL for (int r = 0; r < ROWS; r++) sums[r] = CANONICAL(sums[r]);
+    UNROLL for (int r = 0; r < ROWS; r++) STORE(local, lines + r * PITCH, sums[r]);
 }
 
 INLINE void down_column(local real *lines, global const source *in, global const index *rows, real fill, filter down) {
@@ -37,7 +38,7 @@ INLINE void fill_lines(local real *lines, global const source *in, stencil s, gl
             // Without a filter along rows, nothing else prefetches these.
             if (s.x.taps == 1)
                 UNROLL for (int r = 0; r < ROWS; r++) PREFETCH(in + row_ahead(s.y, y + r) + from);
-            down_vector(lines + c, in + from, rows + y, constants_at(from, cval), down);
+            down_vector(lines + c, in + from, s, rows + y, constants_at(from, cval), down);
         } else
             NO_UNROLL for (int r = 0; r < count; r++) STORE(local, lines + r * PITCH + c, READ(in + (y + r) * s.y.in_stride + from));
     }
@@ -61,24 +62,30 @@ INLINE real16 shifted(real16 low, real16 high) {
     return shuffle2(low, high, numbers + STEP);
 }
 
-// Filters `wide` vectors in each of `high` rows, and prefetches the same block at `later`. From tap to tap
+// Filters CHAINS vectors, in rows of `wide`, and prefetches the same block at `later`. From tap to tap
 // most samples shift between registers, which costs less than loads that straddle cache lines. Four chains
 // are for a CPU that has no registers to spare for that.
-INLINE void along_block(local real *results, local const real *lines, int wide, int high, filter along, global const source *later, index stride) {
+INLINE void along_block(real16 sums[CHAINS], local const real *lines, int wide, filter along, global const source *later, index stride) {
 #define OFFSET(i) ((i) / wide * PITCH + (i) % wide * LANES)
-    real16 sums[CHAINS] = {0}, window[CHAINS + 1];
-    UNROLL for (int i = 0; i < CHAINS; i++)
-        if (i < wide * high) window[i] = LOAD(local, lines + OFFSET(i)), PREFETCH(later + i / wide * stride + i % wide * LANES);
+    real16 window[CHAINS + 1];
+    UNROLL for (int i = 0; i < CHAINS; i++) sums[i] = 0, window[i] = LOAD(local, lines + OFFSET(i)), PREFETCH(later + i / wide * stride + i % wide * LANES);
     NO_UNROLL for (int k = 0; k < along.count; k++) {
         lines += STEP;
         UNROLL for (int i = 0; i < CHAINS; i++) {
-            if (i >= wide * high) continue;
             sums[i] = ADD_TAP((real16)along.taps[k], CHAINS > 4 ? window[i] : LOAD(local, lines - STEP + OFFSET(i)), sums[i]);
             window[i] = (i + 1) % min(wide, 4) > 0 && STEP < LANES ? shifted(window[i], window[i + 1]) : LOAD(local, lines + OFFSET(i));
         }
     }
-    UNROLL for (int i = 0; i < CHAINS; i++)
-        if (i < wide * high) STORE(local, results + OFFSET(i), CANONICAL(sums[i]));
+    UNROLL for (int i = 0; i < CHAINS; i++) sums[i] = CANONICAL(sums[i]);
+}
+
+INLINE void keep_block(local real *results, const real16 sums[CHAINS], int wide) {
+    UNROLL for (int i = 0; i < CHAINS; i++) STORE(local, results + OFFSET(i), sums[i]);
+}
+
+INLINE void store_block(global real *out, const real16 sums[CHAINS], int streams) {
+    if (streams) UNROLL for (int i = 0; i < CHAINS; i++) STREAM(out + i * LANES, sums[i]);
+    else UNROLL for (int i = 0; i < CHAINS; i++) STORE(global, out + i * LANES, sums[i]);
 }
 
 NOINLINE_ON_CPU void filter_region(REGION_ARGUMENTS, int taps_y, int taps_x) {
@@ -96,16 +103,26 @@ NOINLINE_ON_CPU void filter_region(REGION_ARGUMENTS, int taps_y, int taps_x) {
             bool together = stores_together(columns, s.y.out_stride);
             // Rows go four at a time, so that what is left of them after the wide blocks fills the chains too.
             const int wide = (columns + LANES - 1) / (CHAINS * LANES) * (CHAINS * LANES);
+            // Whole blocks are stored as they are made, so that memory works beside the arithmetic. A streamed one must be aligned.
+            const bool at_once = taps_x > 0 && !together && (!streams || (at | s.y.out_stride) % LANES == 0);
+            const int stored = at_once ? columns / (CHAINS * LANES) * (CHAINS * LANES) : 0;
             for (int top = 0; top < count; top += 4) {
                 int end = min(top + 4, count);
                 if (taps_x > 0) {
+                    real16 sums[CHAINS];
                     for (int r = top; r < end; r++)
-                        for (int c = 0; c < wide; c += CHAINS * LANES)
-                            along_block(results + r * PITCH + c, lines + r * PITCH + c, CHAINS, 1, along, later + r * stride + c, 0);
-                    for (int c = wide; c < columns; c += CHAINS / 4 * LANES)
-                        along_block(results + top * PITCH + c, lines + top * PITCH + c, CHAINS / 4, 4, along, later + top * stride + c, stride);
+                        for (int c = 0; c < wide; c += CHAINS * LANES) {
+                            along_block(sums, lines + r * PITCH + c, CHAINS, along, later + r * stride + c, 0);
+                            if (c >= stored) keep_block(results + r * PITCH + c, sums, CHAINS);
+                            else store_block(out + at + r * s.y.out_stride + c, sums, streams);
+                        }
+                    for (int c = wide; c < columns; c += CHAINS / 4 * LANES) {
+                        along_block(sums, lines + top * PITCH + c, CHAINS / 4, along, later + top * stride + c, stride);
+                        keep_block(results + top * PITCH + c, sums, CHAINS / 4);
+                    }
                 }
-                for (int r = top; r < end && !together; r++) store_run(out, at + r * s.y.out_stride, results + r * PITCH, columns, streams);
+                for (int r = top; r < end && !together && stored < columns; r++)
+                    store_run(out, at + r * s.y.out_stride + stored, results + r * PITCH + stored, columns - stored, streams);
             }
             if (together) store_together(out, at, results, columns, count, streams);
         }

@@ -34,8 +34,27 @@ typedef struct {
 
 INLINE int halo_of(stencil s) { return (s.x.taps - 1) * STEP; }
 
-// Adds a column of taps to ROWS vectors, through a window of rows that slides in registers: row i
-// lies in window[i % ROWS]. SAMPLE is a macro that loads a row.
+// ADD_COLUMN adds a column of taps to ROWS vectors. SAMPLE is a macro that loads a row.
+#if ROWS < 8
+// With few registers, a row is added to each sum that it `applies` to, and then forgotten.
+#define ADD_ROW(sums, SAMPLE, taps, row, applies)                                          \
+    {                                                                                      \
+        const real16 sample = SAMPLE(row);                                                 \
+        UNROLL for (int r = 0; r < ROWS; r++)                                              \
+            if (applies) sums[r] = ADD_TAP((real16)((taps)[(row) - r]), sample, sums[r]); \
+    }
+#define ADD_COLUMN(sums, SAMPLE, taps, count)                                                                       \
+    do {                                                                                                            \
+        if ((count) < ROWS - 1) {                                                                                   \
+            NO_UNROLL for (int i = 0; i < (count) + ROWS - 1; i++) ADD_ROW(sums, SAMPLE, taps, i, r <= i && i - r < (count)) \
+            break;                                                                                                  \
+        }                                                                                                           \
+        UNROLL for (int i = 0; i < ROWS - 1; i++) ADD_ROW(sums, SAMPLE, taps, i, r <= i)                            \
+        NO_UNROLL for (long i = ROWS - 1; i < (count); i++) ADD_ROW(sums, SAMPLE, taps, i, true)                    \
+        UNROLL for (int i = 0; i < ROWS - 1; i++) ADD_ROW(sums, SAMPLE, taps, (long)(count) + i, r > i)             \
+    } while (0)
+#else
+// With many, a window of rows slides through them: row i lies in window[i % ROWS].
 #define ADD_COLUMN(sums, SAMPLE, taps, count)                                                                  \
     do {                                                                                                       \
         real16 window[ROWS];                                                                                   \
@@ -50,6 +69,7 @@ INLINE int halo_of(stencil s) { return (s.x.taps - 1) * STEP; }
         }                                                                                                      \
     added:;                                                                                                    \
     } while (0)
+#endif
 
 INLINE region own_region(stencil s, global const span *inner, int panel, int band) {
     index item = get_global_id(0);
