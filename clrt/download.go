@@ -9,8 +9,8 @@ import (
 	"github.com/clexp/clexp/array"
 )
 
-// Only arrays between these sizes are worth a host buffer that is used again: the smaller cost
-// nothing to allocate, and the larger would hold too much memory.
+// Only arrays between these sizes are worth a mapping, or a host buffer that is used again: the smaller cost
+// nothing to copy, and the larger would hold too much memory.
 const minRecycled, maxRecycled = 256 << 10, 64 << 20
 
 // Transfer is a download that goes on while the queue does other work. Any goroutine may use it.
@@ -36,7 +36,7 @@ func (t *Transfer) Release() {
 	t.host, t.release = nil, nil
 }
 
-// hostBuffer is host memory, pinned if mem is set.
+// hostBuffer is a buffer that is mapped into the host's memory.
 type hostBuffer struct {
 	mem  uintptr
 	data []byte
@@ -50,11 +50,19 @@ type downloads struct {
 
 	mutex sync.Mutex
 	idle  []hostBuffer
+	// returned are the loans that have been released, and are still mapped.
+	returned []loan
 }
 
-// StartDownload copies an array to the host once the commands before it have ended. From a GPU it
-// does so in the background, into pinned memory, and the array must not be written meanwhile. Its
-// scope may be released.
+// loan is a CPU's buffer that the host reads in place.
+type loan struct {
+	hostBuffer
+	source *buffer
+}
+
+// StartDownload gives the host an array once the commands before it have ended. A GPU copies it in the
+// background, into pinned memory, and a CPU lends its own memory. The array must not be written until
+// the transfer is released, but its scope may be.
 func (q *Queue) StartDownload(src *Array) (*Transfer, error) {
 	if err := q.Finish(); err != nil {
 		return nil, err
@@ -64,7 +72,7 @@ func (q *Queue) StartDownload(src *Array) (*Transfer, error) {
 		t.elapsed, t.err = time.Since(start), err
 		close(t.done)
 	}
-	b, ok := q.hostBuffer(src.Bytes())
+	b, ok := q.hostBuffer(src)
 	if !ok {
 		host, err := q.Download(src)
 		t.host = host
@@ -76,7 +84,16 @@ func (q *Queue) StartDownload(src *Array) (*Transfer, error) {
 	t.release = func() {
 		d.mutex.Lock()
 		defer d.mutex.Unlock()
-		d.idle = append(d.idle, b)
+		if q.device.GPU {
+			d.idle = append(d.idle, b)
+		} else {
+			d.returned = append(d.returned, loan{b, src.buffer})
+		}
+	}
+	if !q.device.GPU {
+		src.buffer.users++
+		finish(nil)
+		return t, nil
 	}
 	if d.queue == 0 {
 		finish(q.readDirect(src.buffer.mem, 0, t.host.Data))
@@ -90,21 +107,32 @@ func (q *Queue) StartDownload(src *Array) (*Transfer, error) {
 	return t, nil
 }
 
-// awaitDownload leaves the device free of transfers.
+// awaitDownload leaves the device free of transfers, and takes back the returned loans.
 func (q *Queue) awaitDownload() {
-	if d := &q.downloads; d.pending != nil {
+	d := &q.downloads
+	if d.pending != nil {
 		<-d.pending.done
 		q.recycle(d.source)
 		d.pending, d.source = nil, nil
 	}
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	for _, l := range d.returned {
+		q.unmap(l.hostBuffer)
+		q.recycle(l.source)
+	}
+	d.returned = nil
 }
 
-// hostBuffer finds or makes a buffer, and reports false where a plain download should serve.
-func (q *Queue) hostBuffer(bytes int) (b hostBuffer, ok bool) {
-	if bytes < minRecycled || bytes > maxRecycled {
+// hostBuffer maps a CPU's array, and finds or makes a buffer for a GPU's. It reports false where a plain download should serve.
+func (q *Queue) hostBuffer(src *Array) (b hostBuffer, ok bool) {
+	const read = 1
+	if src.Bytes() < minRecycled || src.Bytes() > maxRecycled {
 		return b, false
+	} else if !q.device.GPU {
+		return q.mapBuffer(src.buffer.mem, read, src.Bytes())
 	}
-	d, capacity := &q.downloads, sizeClass(bytes)
+	d, capacity := &q.downloads, sizeClass(src.Bytes())
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	if i := slices.IndexFunc(d.idle, func(b hostBuffer) bool { return len(b.data) == capacity }); i >= 0 {
@@ -116,9 +144,6 @@ func (q *Queue) hostBuffer(bytes int) (b hostBuffer, ok bool) {
 	for freed := 0; freed < capacity && len(d.idle) > 0; d.idle = d.idle[1:] {
 		freed += len(d.idle[0].data)
 		q.unpin(d.idle[0])
-	}
-	if !q.device.GPU {
-		return hostBuffer{data: make([]byte, capacity)}, true
 	}
 	if d.queue == 0 {
 		d.queue, _ = q.api.create(clCreateCommandQueue, q.context, q.device.id, 0) // without it, downloads wait
@@ -133,20 +158,28 @@ func (q *Queue) pin(bytes int) (b hostBuffer, ok bool) {
 		return b, false
 	}
 	const readAndWrite = 3
-	address, err := q.api.create(clEnqueueMapBuffer, q.id, mem, 1, readAndWrite, 0, uintptr(bytes), 0, 0, 0)
-	if err != nil {
+	if b, ok = q.mapBuffer(mem, readAndWrite, bytes); !ok {
 		q.api.release(clReleaseMemObject, mem)
+	}
+	return b, ok
+}
+
+func (q *Queue) unpin(b hostBuffer) {
+	q.unmap(b)
+	q.api.release(clReleaseMemObject, b.mem)
+}
+
+func (q *Queue) mapBuffer(mem, access uintptr, bytes int) (b hostBuffer, ok bool) {
+	address, err := q.api.create(clEnqueueMapBuffer, q.id, mem, 1, access, 0, uintptr(bytes), 0, 0, 0)
+	if err != nil {
 		return b, false
 	}
 	return hostBuffer{mem, unsafe.Slice(cPointer[byte](address), bytes)}, true
 }
 
-func (q *Queue) unpin(b hostBuffer) {
-	if b.mem != 0 {
-		// A lost device shows when the queue is next finished.
-		_ = q.api.call(clEnqueueUnmapMemObject, q.id, b.mem, uintptr(unsafe.Pointer(&b.data[0])), 0, 0, 0)
-		q.api.release(clReleaseMemObject, b.mem)
-	}
+func (q *Queue) unmap(b hostBuffer) {
+	// A lost device shows when the queue is next finished.
+	_ = q.api.call(clEnqueueUnmapMemObject, q.id, b.mem, uintptr(unsafe.Pointer(&b.data[0])), 0, 0, 0)
 }
 
 func (q *Queue) releaseDownloads() {

@@ -2,7 +2,9 @@ package machine
 
 import (
 	"bufio"
+	"fmt"
 	"os"
+	"runtime"
 	"strings"
 	"sync"
 )
@@ -21,3 +23,15 @@ var processor = sync.OnceValue(func() string {
 	}
 	return ""
 })
+
+// ThreadPinning gives the environment that keeps each of PoCL's threads on a core of its own. Unpinned, two often wake
+// on one core, and a short kernel takes twice its time. PoCL takes the cores from 0 on, whatever a process is allowed, so
+// this is empty unless it may use them all, and the user has chosen no number of threads.
+func ThreadPinning() []string {
+	online, _ := os.ReadFile("/sys/devices/system/cpu/online") // PoCL pins only on Linux
+	chosen := os.Getenv("POCL_AFFINITY") + os.Getenv("POCL_MAX_PTHREAD_COUNT") + os.Getenv("POCL_CPU_MAX_CU_COUNT") + os.Getenv("GOMAXPROCS")
+	if chosen != "" || string(online) != fmt.Sprintf("0-%d\n", runtime.GOMAXPROCS(0)-1) {
+		return nil
+	}
+	return []string{"POCL_AFFINITY=1"}
+}

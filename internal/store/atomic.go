@@ -21,6 +21,10 @@ const partialPrefix = ".clexp-partial-"
 
 // Batch is files that have been written under temporary names, and wait to be made durable.
 type Batch struct {
+	// Uncached says that nobody will read the files soon. The system then uses their memory again for the next ones, which
+	// costs less than new memory and pushes nothing else out of its cache.
+	Uncached bool
+
 	files []*os.File
 	paths []string
 }
@@ -66,8 +70,11 @@ func (b *Batch) Sync() error {
 func (b *Batch) Commit() error {
 	defer b.Discard()
 	for ; len(b.files) > 0; b.files, b.paths = b.files[1:], b.paths[1:] {
-		err := cmp.Or(b.files[0].Sync(), b.files[0].Close())
-		if err == nil {
+		err := b.files[0].Sync()
+		if b.Uncached {
+			uncache(b.files[0])
+		}
+		if err = cmp.Or(err, b.files[0].Close()); err == nil {
 			err = os.Rename(b.files[0].Name(), b.paths[0])
 		}
 		if err != nil {

@@ -57,6 +57,9 @@ func startProcess(command, device string) (*process, error) {
 	}
 	p := &process{command: exec.Command(executable, command, "--", device), events: make(chan worker.Event)}
 	p.command.Stderr, p.command.SysProcAttr = &p.stderr, ownProcessGroup()
+	if command == worker.Command { // those that build programs would crowd on one core
+		p.command.Env = append(os.Environ(), machine.ThreadPinning()...)
+	}
 	if p.stdin, err = p.command.StdinPipe(); err != nil {
 		return nil, err
 	}

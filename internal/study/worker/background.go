@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"runtime"
 	"sync"
+	"time"
 )
 
 const (
@@ -11,6 +12,8 @@ const (
 	bytesPerCore = 20 << 20
 	// maxUnsynced bounds the cases that wait for the disk. Syncs that overlap share its time.
 	maxUnsynced = 64
+	// maxHeldAge bounds the work that an accident can lose because jobs were held.
+	maxHeldAge = 250 * time.Millisecond
 )
 
 // background does the host's share of the work while the device computes: it reads the next items,
@@ -18,6 +21,9 @@ const (
 type background struct {
 	cores    chan struct{}
 	maxBytes int
+	// held are the jobs that have been started since heldSince, and wait for release.
+	held      []func()
+	heldSince time.Time
 
 	changed *sync.Cond
 	// busy counts the jobs that still need a core, and open those too that wait for the disk.
@@ -56,9 +62,38 @@ func (b *background) await(condition func() bool) error {
 	return nil
 }
 
+// hold makes the jobs that follow wait until there is no room for more. A timing on the CPU needs idle cores, and
+// one case's jobs would keep only one or two busy in between.
+func (b *background) hold() {
+	if b.releaseOld(); b.heldSince.IsZero() {
+		b.heldSince = time.Now()
+	}
+}
+
+// release ends a hold.
+func (b *background) release() {
+	for _, launch := range b.held {
+		launch()
+	}
+	b.held, b.heldSince = nil, time.Time{}
+}
+
+func (b *background) releaseOld() {
+	if time.Since(b.heldSince) > maxHeldAge {
+		b.release()
+	}
+}
+
 // awaitRoom waits until a job that holds this many bytes may start.
 func (b *background) awaitRoom(bytes int) error {
-	return b.await(func() bool { return (b.bytes == 0 || b.bytes+bytes <= b.maxBytes) && b.open < maxUnsynced })
+	b.releaseOld()
+	hasRoom := func() bool { return (b.bytes == 0 || b.bytes+bytes <= b.maxBytes) && b.open < maxUnsynced }
+	b.changed.L.Lock()
+	isFull := !hasRoom()
+	if b.changed.L.Unlock(); isFull {
+		b.release()
+	}
+	return b.await(hasRoom)
 }
 
 // isBehind reports whether a quarter of the cores have work.
@@ -72,13 +107,16 @@ func (b *background) isBehind() bool {
 func (b *background) awaitIdleCores() error { return b.await(func() bool { return b.busy == 0 }) }
 
 // awaitAll leaves every record in the folder.
-func (b *background) awaitAll() error { return b.await(func() bool { return b.open == 0 }) }
+func (b *background) awaitAll() error {
+	b.release()
+	return b.await(func() bool { return b.open == 0 })
+}
 
 // start runs work on a free core. The function that work may return needs only the disk, and follows
 // without a core, once the job's bytes count as freed.
 func (b *background) start(bytes int, work func() (commit func() error, err error)) {
-	b.update(func() { b.busy, b.open, b.bytes = b.busy+1, b.open+1, b.bytes+bytes })
-	go func() {
+	b.update(func() { b.open, b.bytes = b.open+1, b.bytes+bytes })
+	job := func() {
 		b.cores <- struct{}{}
 		commit, err := work()
 		<-b.cores
@@ -87,5 +125,14 @@ func (b *background) start(bytes int, work func() (commit func() error, err erro
 			err = commit()
 		}
 		b.update(func() { b.open, b.err = b.open-1, cmp.Or(b.err, err) })
-	}()
+	}
+	launch := func() {
+		b.update(func() { b.busy++ })
+		go job()
+	}
+	if b.heldSince.IsZero() {
+		launch()
+	} else {
+		b.held = append(b.held, launch)
+	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/clexp/clexp/internal/execute"
 	"github.com/clexp/clexp/internal/store"
+	"github.com/clexp/clexp/internal/study/plan"
 )
 
 // download is an output on its way to the host. Whoever first asks for its checksum computes it.
@@ -29,10 +30,17 @@ func (d download) release() {
 	d.Release()
 }
 
+// batchFor gives the batch that will save a case's outputs, of this many bytes. The first results stay in the system's cache
+// for the report, and so do those that may be read again.
+func (w *worker) batchFor(n *plan.Node, bytes int) store.Batch {
+	const cachedBytes = 128 << 20
+	w.savedBytes += bytes
+	return store.Batch{Uncached: w.savedBytes > cachedBytes && len(n.Step.Export) == 0 && (w.lastUse[n] == 0 || !isLarge(n))}
+}
+
 // stage hashes a case's outputs, and writes them and the record under temporary names. The function
 // that it returns makes them durable, the record last, which makes the case done.
-func (w *worker) stage(record *store.Record, outputs []download, save bool, spent Spent) (commit func() error, err error) {
-	var files store.Batch
+func (w *worker) stage(record *store.Record, outputs []download, save bool, files store.Batch, spent Spent) (commit func() error, err error) {
 	defer func() {
 		for _, output := range outputs {
 			output.release()

@@ -29,6 +29,9 @@ func (w *worker) runTask(n *plan.Node, task Task) error {
 	if slices.ContainsFunc(append(n.Needs(), n), isLarge) {
 		defer debug.SetGCPercent(debug.SetGCPercent(10)) // by default, garbage may grow as large as the arrays
 	}
+	if err := w.shareCores(n, task); err != nil {
+		return err
+	}
 	onDevice, err := w.hashesOnDevice(n, task)
 	if err != nil {
 		return err
@@ -65,11 +68,31 @@ func (w *worker) runTask(n *plan.Node, task Task) error {
 		defer worked()
 		return cmp.Or(w.addToBatch(record, w.held[n], spent), w.flushOldBatch(), w.background.awaitRoom(0))
 	}
+	var files store.Batch
+	if save {
+		files = w.batchFor(n, bytes)
+	}
 	w.background.start(bytes, func() (func() error, error) {
 		defer worked()
-		return w.stage(record, outputs, save, spent)
+		return w.stage(record, outputs, save, files, spent)
 	})
 	return cmp.Or(w.flushOldBatch(), w.background.awaitRoom(0))
+}
+
+// shareCores decides when the background's jobs may run beside a task on a CPU device.
+func (w *worker) shareCores(n *plan.Node, task Task) error {
+	const minHeldBytes = 256 << 10
+	variant, _ := n.Step.Algorithm.Variant(n.Variant)
+	onCPU, isBuiltIn := variant.Placement() == algorithms.OnDevice && !w.queue.Device().GPU, n.Step.KernelDigest == ""
+	// Another worker's timing would wait for held jobs.
+	if onCPU && isBuiltIn && task.Time && w.RunLock == "" && bytesOf(n.Signature) >= minHeldBytes && !isLarge(n) {
+		w.background.hold()
+		return nil
+	}
+	if w.background.release(); onCPU && !isBuiltIn {
+		return w.background.awaitIdleCores() // a faulty kernel could write to the outputs that they read
+	}
+	return nil
 }
 
 // startDownloads waits for room on the host, and starts to bring a case's outputs there.
@@ -87,7 +110,7 @@ func (w *worker) startDownloads(result *execute.Result) (outputs []download, err
 		}
 		outputs = append(outputs, newDownload(output))
 	}
-	if w.queue == nil || !w.queue.Device().GPU {
+	if (w.queue == nil || !w.queue.Device().GPU) && w.background.heldSince.IsZero() {
 		// The next timing waits for the hashes, and one hash keeps only one core busy: so begin beside the metrics.
 		for _, output := range outputs {
 			w.background.start(0, func() (func() error, error) { output.checksum(); return nil, nil })

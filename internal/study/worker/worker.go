@@ -44,6 +44,7 @@ type worker struct {
 	tainted    bool
 	background *background
 	hashes     deviceHashes
+	savedBytes int
 	// cutDepth counts the cases under way in slabs. One may need another to be computed again.
 	cutDepth int
 

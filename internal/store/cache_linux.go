@@ -10,3 +10,8 @@ import (
 func startWriteback(file *os.File) {
 	_ = unix.SyncFileRange(int(file.Fd()), 0, 0, unix.SYNC_FILE_RANGE_WRITE) // the final sync meets any error
 }
+
+// uncache frees the memory that holds a synced file.
+func uncache(file *os.File) {
+	_ = unix.Fadvise(int(file.Fd()), 0, 0, unix.FADV_DONTNEED) // it is only advice
+}

@@ -5,3 +5,5 @@ package store
 import "os"
 
 func startWriteback(*os.File) {}
+
+func uncache(*os.File) {}
