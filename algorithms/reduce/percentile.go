@@ -29,6 +29,11 @@ func preparePercentile(scope *clrt.Scope, p problem) (func(in, out *clrt.Array) 
 	var run func(in, out *clrt.Array) error
 	var err error
 	if p.count > maxSorted {
+		if len(stages) == 1 && suitsLongColumns(scope.Device(), p, stages[0].width) {
+			if windows := longColumns.windows(p, columnDeviations); windows != nil {
+				return prepareLongColumns(scope, p, longColumns, stages[0].width, windows)
+			}
+		}
 		if h, fits := columnHolder(scope.Device(), p); fits && len(stages) == 1 && stages[0].width > 1 {
 			return prepareHeld(scope, p, h, stages[0].width)
 		}

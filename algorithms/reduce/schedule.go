@@ -47,12 +47,14 @@ func (p pass) onGPU(scope *clrt.Scope, defines kernels.Defines) schedule {
 		defines["TERMS"], defines["COLUMNS"] = p.terms, folded
 		return schedule{"reduce/pass_states_gpu.cl", 1, p.width, launch.Groups(launch.CeilDiv(columns, folded), folded*p.terms), nil}
 	}
-	// Aligned vectors pay where a work-item would otherwise have few bytes under way.
-	isNarrow := defines["IN"].(array.DType).Size() < 4
-	if p.isAligned() && p.terms >= valueTerms && (isNarrow || p.rows() < 8 || p.joined > 1) {
-		lanes = scope.Tunable("reduce.lanes", 4, 1)
+	// Aligned vectors pay where a work-item would otherwise have few bytes under way, and save most of a spread's folding.
+	isNarrow, group := defines["IN"].(array.DType).Size() < 4, launch.GroupSize(device, 128)
+	if isFoldedSpread := isSpread && p.fold; p.isAligned() && p.terms >= valueTerms && (isNarrow || p.rows() < 8 || p.joined > 1 || isFoldedSpread) {
+		if lanes = scope.Tunable("reduce.lanes", 4, 1); isFoldedSpread {
+			group = launch.GroupSize(device, 64)
+		}
 	}
-	group, strips := launch.GroupSize(device, 128), p.width/lanes
+	strips := p.width / lanes
 	defines["BATCH"], defines["GROUP"], defines["JOINED"] = 8, group, p.joined
 	return schedule{"reduce/pass_gpu.cl", lanes, strips, launch.Groups(launch.CeilDiv(p.blocks*p.runs()*strips*p.joined, group), group), nil}
 }

@@ -107,14 +107,13 @@ func prepareLongRows(scope *clrt.Scope, p problem, deviations float64) (func(in,
 	}
 	progressWords := (rounds+2)*8 + rounds<<h.binBits
 	scratch, err := scope.NewArrays(
-		array.Layout{DType: p.in.DType, Shape: []int{rows, samples}}, array.Layout{DType: p.in.DType, Shape: []int{rows, capacity}},
+		array.Layout{DType: p.in.DType, Shape: []int{rows, capacity}},
 		launch.Ints(rows, progressWords), array.Layout{DType: p.keyType(), Shape: []int{rows, parts, 2}})
 	return func(in, out *clrt.Array) error {
 		chain := launch.Chain{Queue: scope.Queue, Program: program}
-		sample, lists, progress, distances := scratch[0], scratch[1], scratch[2], scratch[3]
-		chain.Launch("sample", launch.Groups(rows*samples/h.group, h.group), in, sample, progress, length, samples)
+		lists, progress, distances := scratch[0], scratch[1], scratch[2]
+		chain.Launch("bracket", launch.Groups(rows, h.group), in, progress, length, samples, middle-margin, middle+margin)
 		if sifts {
-			chain.Launch("bracket", launch.Groups(rows, h.group), sample, progress, samples, middle-margin, middle+margin)
 			chain.Launch("sift", launch.Groups(rows*chunks, h.group), in, lists, progress, length, chunks, uint32(capacity))
 		}
 		for round := range rounds {

@@ -73,20 +73,64 @@ func TestSelectionIsExact(t *testing.T) {
 			p, _ := newProblem(in.Layout, Options{Op: Percentile, Q: &q, Axes: []int{c.axis}})
 			want := bySorting(p, lines.Float64s())
 			for _, queue := range algotest.Queues(t) {
-				scope := algotest.Scope(t, queue)
-				run, err := c.prepare(scope, p)
-				onDevice, uploadErr := scope.Upload(in)
-				out, outErr := scope.NewArray(p.out)
-				if err := errors.Join(err, uploadErr, outErr); err != nil {
-					t.Fatal(err)
+				prepare := func(scope *clrt.Scope) (func(in, out *clrt.Array) error, error) { return c.prepare(scope, p) }
+				if got := selected(t, queue, in, p.out, prepare); !slices.Equal(got, want) {
+					t.Errorf("axis %d of %v, q = %v: got %v, want %v", c.axis, in.Layout, q, got, want)
 				}
-				err = run(onDevice, out)
-				got, downloadErr := scope.Download(out)
-				if err := errors.Join(err, downloadErr); err != nil {
-					t.Fatal(err)
-				}
-				if !slices.Equal(got.Float64s(), want) {
-					t.Errorf("axis %d of %v, q = %v: got %v, want %v", c.axis, in.Layout, q, got.Float64s(), want)
+			}
+		}
+	}
+}
+
+func selected(t *testing.T, q *clrt.Queue, in *array.Array, layout array.Layout, prepare func(*clrt.Scope) (func(in, out *clrt.Array) error, error)) []float64 {
+	scope := algotest.Scope(t, q)
+	run, err := prepare(scope)
+	onDevice, uploadErr := scope.Upload(in)
+	out, outErr := scope.NewArray(layout)
+	if err := errors.Join(err, uploadErr, outErr); err != nil {
+		t.Fatal(err)
+	}
+	err = run(onDevice, out)
+	got, downloadErr := scope.Download(out)
+	if err := errors.Join(err, downloadErr); err != nil {
+		t.Fatal(err)
+	}
+	return got.Float64s()
+}
+
+// Each work-group has one pattern, since one column that cannot be listed sends all its neighbours the other way.
+func TestLongColumnsAreExact(t *testing.T) {
+	const count, blocks = 2402, 2
+	special := func(value float64, every int) func(int, int, float64) float64 {
+		return func(i, _ int, normal float64) float64 {
+			if i%every == every-1 {
+				return math.Copysign(value, normal)
+			}
+			return normal
+		}
+	}
+	patterns := append(slices.Clone(patterns), special(0, 25), special(0, 2), special(math.Inf(1), 9), special(math.Inf(1), 1),
+		special(math.NaN(), count), special(math.NaN(), 30), special(math.NaN(), 1))
+	h, random, queues := longColumns, rand.New(rand.NewPCG(9, 10)), algotest.Queues(t)
+	width := len(patterns)*h.teams/blocks - 1
+	rows, columns := make([]float32, blocks*width*count), make([]float32, blocks*count*width)
+	for at := range rows {
+		line, i := at/count, at%count
+		rows[at] = float32(patterns[line/h.teams](i, count, random.NormFloat64()))
+		columns[(line/width*count+i)*width+line%width] = rows[at]
+	}
+	for _, q := range []float64{0, 3, 50, 100} {
+		// The kernel for rows has been held to sorting, and tells the two zeros apart.
+		want := call(array.Of(rows, blocks, width, count), algotest.Params{"op": "percentile", "q": q, "axes": 2}).Run(t, "device")[0].Float64s()
+		in := array.Of(columns, blocks, count, width)
+		p, _ := newProblem(in.Layout, Options{Op: Percentile, Q: &q, Axes: []int{1}})
+		for _, deviations := range []float64{columnDeviations, 0.1} {
+			got := selected(t, queues[len(queues)-1], in, p.out, func(scope *clrt.Scope) (func(in, out *clrt.Array) error, error) {
+				return prepareLongColumns(scope, p, h, width, h.windows(p, deviations))
+			})
+			for line := range want {
+				if math.Float64bits(got[line]) != math.Float64bits(want[line]) {
+					t.Fatalf("q = %v, %v deviations, pattern %d: got %v, want %v", q, deviations, line/h.teams, got[line], want[line])
 				}
 			}
 		}

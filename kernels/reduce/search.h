@@ -10,6 +10,7 @@
 
 #define BINS (1 << BIN_BITS)
 #define CHUNK (HELD * GROUP * LANES)
+#define TEAM (get_local_id(0) % TEAMS)
 #define MEMBER (get_local_id(0) / TEAMS)
 #define EACH(i, n) for (int i = MEMBER; i < (n); i += GROUP)
 
@@ -75,7 +76,7 @@ DECLARE_ACROSS(sum, PLUS)
 
 INLINE void prepare(local workspace *w) {
     EACH(bin, BINS) w->counts[bin] = 0;
-    if (MEMBER == 0) w->has_nan = 0;
+    if (MEMBER == 0) w->has_nan = w->bins[0] = w->bins[1] = 0; // so that a search ends even if NaNs have taken its ranks
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
@@ -112,8 +113,8 @@ INLINE void count_all(local workspace *w, const keys *held, int count, search s)
 #endif
 }
 
-// Narrows the search to the bins of its rank and of the one `gap` later, and clears the counts.
-INLINE void narrow(local workspace *w, search *s, uint gap) {
+// Finds the bins of a rank and of the one `gap` later, and the keys in the bins before them, and clears the counts.
+INLINE void find_bins(local workspace *w, uint rank, uint gap) {
     enum { OWN = BINS / GROUP };
     barrier(CLK_LOCAL_MEM_FENCE);
     local uint *counts = w->counts + MEMBER * OWN;
@@ -122,7 +123,7 @@ INLINE void narrow(local workspace *w, search *s, uint gap) {
     int total;
     const uint before = team_scan(MEMBER, own, w->sums, &total);
     UNROLL for (int end = 0; end < 2; end++) {
-        uint left = s->rank + end * gap - before;
+        uint left = rank + end * gap - before;
         if (left >= own) continue;
         int bin = 0;
 #if !GPU
@@ -130,15 +131,29 @@ INLINE void narrow(local workspace *w, search *s, uint gap) {
 #endif
         while (left >= counts[bin]) left -= counts[bin++];
         w->bins[end] = MEMBER * OWN + bin;
-        if (end == 0) w->passed = s->rank - left;
+        if (end == 0) w->passed = rank - left;
     }
     for (int bin = 0; bin < OWN; bin++) counts[bin] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+// Narrows the search to the bins of its rank and of the one `gap` later.
+INLINE void narrow(local workspace *w, search *s, uint gap) {
+    find_bins(w, s->rank, gap);
     const int shift = shift_of(*s);
     const KEY from = (KEY)w->bins[0] << shift, last = (KEY)w->bins[1] << shift;
     s->span = min(s->span, last + (((KEY)1 << shift) - 1)) - from;
     s->border = s->low + last, s->low += from, s->rank -= w->passed;
     s->stage = shift == 0 ? FOUND : from == last ? COUNTING : PARTED;
+}
+
+// Teams share their barriers, so all go on while one must. `votes` and `ballot` begin at 0, and another barrier must
+// come between two calls.
+INLINE bool any_team(local int *votes, int *ballot, bool vote) {
+    ++*ballot;
+    if (vote && MEMBER == 0) atomic_max(votes, *ballot);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return *votes == *ballot;
 }
 
 INLINE distances widest(distances a, distances b) {

@@ -6,13 +6,12 @@
 kernel __attribute__((reqd_work_group_size(GROUP * TEAMS, 1, 1)))
 void select_held(global const IN *restrict in, global real *restrict out, long lines, int count, long width, uint rank, uint gap, real weight) {
     local workspace of_each[TEAMS];
-    local int last_round;
-    const int team = get_local_id(0) % TEAMS;
-    local workspace *w = of_each + team;
-    const long own = get_group_id(0) * TEAMS + team, line = min(own, lines - 1), stride = TEAMS == 1 ? 1 : width;
+    local int votes;
+    local workspace *w = of_each + TEAM;
+    const long own = get_group_id(0) * TEAMS + TEAM, line = min(own, lines - 1), stride = TEAMS == 1 ? 1 : width;
     keys held[HELD];
     const bool has_nan = hold(held, in + line / stride * stride * (count - 1) + line, count, stride);
-    if (get_local_id(0) == 0) last_round = 0;
+    if (get_local_id(0) == 0) votes = 0;
     prepare(w);
     if (has_nan) atomic_or(&w->has_nan, 1);
     search s = EVERY_KEY(rank);
@@ -23,16 +22,10 @@ void select_held(global const IN *restrict in, global real *restrict out, long l
     s.low = least, s.span = greatest - least;
 #endif
     count_all(w, held, count, s);
-    NO_UNROLL for (int round = 1;; round++) {
+    NO_UNROLL for (int ballot = 0;;) {
         narrow(w, &s, gap);
-#if TEAMS == 1
-        if (s.stage != COUNTING) break;
-#else
-        // The teams share their barriers, so all go on while one must. Further steps do a finished search no harm.
-        if (s.stage == COUNTING && MEMBER == 0) atomic_max(&last_round, round);
-        barrier(CLK_LOCAL_MEM_FENCE);
-        if (last_round < round) break;
-#endif
+        // Further steps do a finished search no harm.
+        if (TEAMS == 1 ? s.stage != COUNTING : !any_team(&votes, &ballot, s.stage == COUNTING)) break;
         count_held(w, held, count, s);
     }
     const distances d = of_team(w, distances_of(held, count, s.border));

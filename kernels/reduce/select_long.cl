@@ -15,22 +15,23 @@ typedef struct {
     uint below, inside, has_nan, counts[ROUNDS][BINS];
 } progress;
 
-// The sample has one value from each of `count` equal runs, at a scattered place, so that no pattern in the row biases it.
-kernel void sample(global const IN *restrict in, global IN *restrict samples, global progress *restrict rows, long length, int count) {
-    const long row = get_group_id(0) / (count / GROUP);
-    const uint i = get_global_id(0) - row * count, from = length * i / count, to = length * (i + 1) / count;
-    uint scatter = i * 0x9e3779b9u;
-    scatter = (scatter ^ scatter >> 15) * 0x85ebca6bu;
-    samples[row * count + i] = in[row * length + from + mul_hi(scatter, to - from)];
-    for (uint word = i; word < sizeof(progress) / sizeof(uint); word += count) ((global uint *)(rows + row))[word] = 0;
-}
-
-// The interval runs from the sample's rank `first` to `last`, or to the end of all keys where those are beyond the sample.
-GROUP_KERNEL bracket(global const IN *restrict samples, global progress *restrict rows, int count, int first, int last) {
+// The interval runs from the rank `first` to `last` of a sample, or to the end of all keys where those are beyond it. The sample has
+// one value from each of `count` equal runs of the row, at a scattered place, so that no pattern in the row biases it.
+GROUP_KERNEL bracket(global const IN *restrict in, global progress *restrict rows, long length, int count, int first, int last) {
     local workspace w;
     const long row = get_group_id(0);
+    const uint run = length / count, longer = length % count;
     keys held[HELD];
-    hold(held, samples + row * count, count, 1);
+    EACH_HELD(k, count) {
+        LANE_ARRAY(IN) v;
+        EACH_LANE(l) {
+            const uint i = (k * GROUP + MEMBER) * LANES + l, mixed = i * 0x9e3779b9u, scatter = (mixed ^ mixed >> 15) * 0x85ebca6bu;
+            v.lane[l] = i < count ? in[row * length + (i * run + min(i, longer) + mul_hi(scatter, run))] : GREATEST;
+        }
+        held[k] = key_of(v.all);
+    }
+    EACH(word, sizeof(progress) / sizeof(uint)) ((global uint *)(rows + row))[word] = 0;
+    barrier(CLK_GLOBAL_MEM_FENCE);
     prepare(&w);
     search s = EVERY_KEY(max(first, 0));
     const uint gap = min(last, count - 1) - s.rank;
