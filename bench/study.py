@@ -21,8 +21,8 @@ BENCH = ROOT / "bench"
 SPEC = (BENCH / "study.toml").read_text(encoding="utf-8")
 ROUNDS = 3
 
-# For each device: the files, their side, the peer, its script, and the target.
-WORKLOADS = {"gpu": (64, 2048, "CuPy", "study_cupy.py", 3), "cpu": (8, 1024, "OpenCV", "study_opencv.py", 2)}
+# For each device: the files, their side, the peer, its script, the target, and the rounds that save the arrays.
+WORKLOADS = {"gpu": (64, 2048, "CuPy", "study_cupy.py", 3, 1), "cpu": (8, 1024, "OpenCV", "study_opencv.py", 2, ROUNDS)}
 
 
 def make_images(folder: Path, count: int, side: int) -> None:
@@ -81,7 +81,7 @@ def disk_rate(folder: Path, files: int, size: int) -> float:
 
 
 def study(exp: Path, device: str, folder: Path) -> str:
-    files, side, peer, script, target = WORKLOADS[device]
+    files, side, peer, script, target, saving_rounds = WORKLOADS[device]
     ours = (exp.resolve(), "run", "spec.toml", "--device", device)
     make_images(folder, files, side)
     (folder / "spec.toml").write_text(SPEC, encoding="utf-8")
@@ -97,8 +97,9 @@ def study(exp: Path, device: str, folder: Path) -> str:
     unsaved = hashes_of(folder / "results/spec")
     size = 4 * side**2
     (folder / "spec.toml").write_text(SPEC.replace("save = false", ""), encoding="utf-8")
-    disk = disk_rate(folder, 36 * files, size)
-    saving_time, saving_run = timed(folder, *ours)
+    pairs = [(disk_rate(folder, 36 * files, size), timed(folder, *ours)) for _ in range(saving_rounds)]
+    disk = statistics.median(rate for rate, _ in pairs)
+    saving_time, saving_run = sorted((timing for _, timing in pairs), key=lambda timing: timing[0])[saving_rounds // 2]
     saved = 36 * files * size / saving_time
     if hashes_of(folder / "results/spec") != unsaved:
         raise SystemExit("saving the arrays changed their hashes")

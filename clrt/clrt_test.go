@@ -128,6 +128,31 @@ func TestPinnedTransfersRoundTrip(t *testing.T) {
 	}
 }
 
+func TestADownloadOutlivesItsScope(t *testing.T) {
+	const count = minRecycled / 4
+	for _, gpu := range []bool{false, true} {
+		s := openScope(t, Options{}, func(d *Device) { d.GPU = gpu })
+		first := s.NewScope()
+		out := must(first.NewArray(ints(count)))
+		if err := ramp(first, out, count); err != nil {
+			t.Fatal(err)
+		}
+		transfer := must(s.StartDownload(out))
+		first.Release()
+		other := must(s.NewArray(ints(count)))
+		if err := errors.Join(s.Fill(other, 0), s.Finish()); err != nil {
+			t.Fatal(err)
+		}
+		if host, _, err := transfer.Wait(); err != nil || array.Values[int32](host)[count-1] != count+4 {
+			t.Errorf("as a GPU: %v; the download was overwritten, or failed: %v", gpu, err)
+		}
+		transfer.Release()
+		if err := s.Finish(); err != nil || s.LiveBytes() != other.Bytes() {
+			t.Errorf("as a GPU: %v; %d bytes are still in use (%v)", gpu, s.LiveBytes(), err)
+		}
+	}
+}
+
 func TestLimitsAreUnsupported(t *testing.T) {
 	s := openScope(t, Options{}, func(d *Device) { d.MaxWorkGroup, d.MaxAllocation, d.MaxImage2D = 4, 1<<20, [2]int{8, 8} })
 	_, tooLarge := s.NewArray(ints(1 << 20))

@@ -163,6 +163,29 @@ func TestAccidentsLoseNothing(t *testing.T) {
 	}
 }
 
+// On a CPU these outputs are hashed and written several at a time, from the device's own memory.
+func TestAccidentsLoseNoLargeOutputs(t *testing.T) {
+	const spec = `
+seeds = { first = 1, count = 20 }
+timing.samples = 1
+step.draws = { algorithm = "random", shape = [1024, 1024] }
+step.blur = { algorithm = "gaussian", input = "draws", sigma = 1 }`
+	w := newWorkspace(t, spec)
+	w.expect(w.start("untimed", "--set", "timing.samples=0"), 0)
+	for _, records := range []int{1, 15} {
+		command := w.start("out")
+		w.awaitFiles("out/cases/*/*/record.json", records)
+		_ = command.Process.Kill()
+		for _, pid := range w.workers() {
+			_ = syscall.Kill(pid, syscall.SIGKILL)
+		}
+		_ = command.Wait()
+	}
+	if clean := w.hashes("untimed"); !maps.Equal(w.finish("out"), clean) || !maps.Equal(w.finish("whole"), clean) {
+		t.Error("the hashes are not those of an untimed run")
+	}
+}
+
 func TestAccidentsInSlabsLeaveNoResult(t *testing.T) {
 	const spec = `
 devices = ["host"]

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -17,6 +18,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/clexp/clexp/array"
+	"github.com/clexp/clexp/clrt"
 	"github.com/clexp/clexp/internal/algotest"
 	"github.com/clexp/clexp/internal/store"
 )
@@ -39,7 +41,13 @@ func TestScripts(t *testing.T) {
 			env.Setenv("NO_DRIVERS", t.TempDir())
 			return nil
 		},
-		Condition: func(name string) (bool, error) { return name == "cores" && runtime.GOMAXPROCS(0) > 1, nil },
+		Condition: func(name string) (bool, error) {
+			if name == "nvidia" {
+				devices, err := clrt.Devices()
+				return slices.ContainsFunc(devices, func(d clrt.Device) bool { return strings.Contains(d.Platform, "NVIDIA") }), err
+			}
+			return name == "cores" && runtime.GOMAXPROCS(0) > 1, nil
+		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "npy": npy, "hashes": hashes, "damage": damage, "rerun": rerun, "fixture": fixture,
 			"rebuild": rebuild, "field": field, "npz": npz},
 	})

@@ -29,8 +29,12 @@ var processor = sync.OnceValue(func() string {
 // this is empty unless it may use them all, and the user has chosen no number of threads.
 func ThreadPinning() []string {
 	online, _ := os.ReadFile("/sys/devices/system/cpu/online") // PoCL pins only on Linux
+	return pinning(string(online), runtime.GOMAXPROCS(0))
+}
+
+func pinning(onlineCores string, allowed int) []string {
 	chosen := os.Getenv("POCL_AFFINITY") + os.Getenv("POCL_MAX_PTHREAD_COUNT") + os.Getenv("POCL_CPU_MAX_CU_COUNT") + os.Getenv("GOMAXPROCS")
-	if chosen != "" || string(online) != fmt.Sprintf("0-%d\n", runtime.GOMAXPROCS(0)-1) {
+	if chosen != "" || onlineCores != fmt.Sprintf("0-%d\n", allowed-1) {
 		return nil
 	}
 	return []string{"POCL_AFFINITY=1"}

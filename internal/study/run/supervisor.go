@@ -89,6 +89,7 @@ func (s *supervisor) runWorker(ctx context.Context) error {
 			return nil
 		case <-deadline:
 			p.kill()
+			s.spent.Kernels += timeouts[running.Step]
 			return s.fail(running, fmt.Sprintf("it did not end within its timeout of %v", timeouts[running.Step]))
 		case <-waitNotice:
 			s.progress.Printed(s.unit + " is waiting: another case is being timed on this machine")

@@ -83,7 +83,8 @@ func (w *worker) runTask(n *plan.Node, task Task) error {
 func (w *worker) shareCores(n *plan.Node, task Task) error {
 	const minHeldBytes = 256 << 10
 	variant, _ := n.Step.Algorithm.Variant(n.Variant)
-	onCPU, isBuiltIn := variant.Placement() == algorithms.OnDevice && !w.queue.Device().GPU, n.Step.KernelDigest == ""
+	onCPU := variant.Placement() == algorithms.OnDevice && w.queue != nil && !w.queue.Device().GPU
+	isBuiltIn := n.Step.KernelDigest == ""
 	// Another worker's timing would wait for held jobs.
 	if onCPU && isBuiltIn && task.Time && w.RunLock == "" && bytesOf(n.Signature) >= minHeldBytes && !isLarge(n) {
 		w.background.hold()

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"io"
 	"maps"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/clexp/clexp/clrt"
 	"github.com/clexp/clexp/internal/algotest"
@@ -89,4 +91,28 @@ func TestBackgroundKeepsItsFirstError(t *testing.T) {
 		}
 		b.start(0, func() (func() error, error) { return nil, io.EOF })
 	}
+}
+
+func TestHeldJobsWaitUntilThereIsNoRoom(t *testing.T) {
+	b := newBackground(false)
+	var ran atomic.Int32
+	job := func() (func() error, error) { ran.Add(1); return nil, nil }
+	expect := func(when string, err error, want int32) {
+		t.Helper()
+		if err := cmp.Or(err, b.awaitIdleCores()); err != nil || ran.Load() != want {
+			t.Fatalf("%s, %d jobs have run, want %d (%v)", when, ran.Load(), want, err)
+		}
+	}
+	b.heldSince = time.Now().Add(time.Hour) // a hold that never grows old
+	b.start(b.maxBytes/2, job)
+	expect("with room to spare", b.awaitRoom(b.maxBytes/2), 0)
+	b.start(b.maxBytes/2, job)
+	expect("without room", b.awaitRoom(1), 2)
+	b.hold()
+	b.start(1, job)
+	b.heldSince = b.heldSince.Add(-2 * maxHeldAge)
+	expect("once the hold is old", b.awaitRoom(1), 3)
+	b.hold()
+	b.start(1, job)
+	expect("at the end", b.awaitAll(), 4)
 }
