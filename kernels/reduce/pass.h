@@ -63,18 +63,27 @@ INLINE state load(global const IN *in, constant geometry *g, INDEX at) {
     return s;
 }
 
+#if METHOD == SPREAD
+// The part of all values that are b's, after `count` others.
+INLINE lanes share_of(lanes count, state b) { return b.plane[COUNT] / (count + b.plane[COUNT]); }
+
+// T. F. Chan, G. H. Golub and R. J. LeVeque, The American Statistician 37(3), 1983.
+INLINE state merge_spreads(state a, state b, lanes share) {
+    const lanes apart = (b.plane[PIVOT] - a.plane[PIVOT]) + (b.plane[OFFSET] - a.plane[OFFSET]), moved = apart * share;
+    a.plane[SQUARES] = fma(apart * a.plane[COUNT], moved, a.plane[SQUARES] + b.plane[SQUARES]);
+    a.plane[OFFSET] += moved;
+    a.plane[COUNT] += b.plane[COUNT];
+    return a;
+}
+#endif
+
 INLINE state merge(state a, state b) {
 #if METHOD == MIN
     a.plane[0] = (b.plane[0] < a.plane[0]) | (b.plane[0] != b.plane[0]) ? b.plane[0] : a.plane[0];
 #elif METHOD == MAX
     a.plane[0] = (b.plane[0] > a.plane[0]) | (b.plane[0] != b.plane[0]) ? b.plane[0] : a.plane[0];
 #elif METHOD == SPREAD
-    // T. F. Chan, G. H. Golub and R. J. LeVeque, The American Statistician 37(3), 1983.
-    const lanes apart = (b.plane[PIVOT] - a.plane[PIVOT]) + (b.plane[OFFSET] - a.plane[OFFSET]);
-    const lanes count = a.plane[COUNT] + b.plane[COUNT], moved = apart * (b.plane[COUNT] / count);
-    a.plane[SQUARES] = fma(apart * a.plane[COUNT], moved, a.plane[SQUARES] + b.plane[SQUARES]);
-    a.plane[OFFSET] += moved;
-    a.plane[COUNT] = count;
+    a = merge_spreads(a, b, share_of(a.plane[COUNT], b));
 #else
     EACH_PLANE(p) a.plane[p] += b.plane[p];
 #endif
