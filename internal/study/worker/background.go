@@ -24,6 +24,8 @@ type background struct {
 	// held are the jobs that have been started since heldSince, and wait for release.
 	held      []func()
 	heldSince time.Time
+	// awaitFirst waits for all that commitFirst has been given so far.
+	awaitFirst func() error
 
 	changed *sync.Cond
 	// busy counts the jobs that still need a core, and open those too that wait for the disk.
@@ -33,7 +35,7 @@ type background struct {
 
 func newBackground(onGPU bool) *background {
 	cores := runtime.GOMAXPROCS(0)
-	b := &background{maxBytes: cores * bytesPerCore, changed: sync.NewCond(new(sync.Mutex))}
+	b := &background{maxBytes: cores * bytesPerCore, changed: sync.NewCond(new(sync.Mutex)), awaitFirst: func() error { return nil }}
 	if onGPU {
 		// The goroutine that feeds the device must never queue behind a job to get back from the driver.
 		runtime.GOMAXPROCS(cores + 4)
@@ -112,17 +114,27 @@ func (b *background) awaitAll() error {
 	return b.await(func() bool { return b.open == 0 })
 }
 
+// commitFirst begins a commit that those of all later jobs wait for.
+func (b *background) commitFirst(commit func() error) {
+	earlier := b.awaitFirst
+	b.awaitFirst = sync.OnceValue(func() error { return cmp.Or(commit(), earlier()) })
+	go b.awaitFirst()
+}
+
 // start runs work on a free core. The function that work may return needs only the disk, and follows
 // without a core, once the job's bytes count as freed.
 func (b *background) start(bytes int, work func() (commit func() error, err error)) {
 	b.update(func() { b.open, b.bytes = b.open+1, b.bytes+bytes })
+	awaitFirst := b.awaitFirst
 	job := func() {
 		b.cores <- struct{}{}
 		commit, err := work()
 		<-b.cores
 		b.update(func() { b.busy, b.bytes = b.busy-1, b.bytes-bytes })
 		if err == nil && commit != nil {
-			err = commit()
+			if err = awaitFirst(); err == nil {
+				err = commit()
+			}
 		}
 		b.update(func() { b.open, b.err = b.open-1, cmp.Or(b.err, err) })
 	}

@@ -69,10 +69,15 @@ func (w *worker) loadItem(n *plan.Node) ([]*execute.Value, error) {
 	return execute.OnHost(a), nil
 }
 
-// copyItem keeps an item for the report's figures. No record that uses it may reach the folder first.
+// copyItem keeps an item for the report's figures, without waiting for the disk. No record that uses it may reach the folder first.
 func (w *worker) copyItem(path string, a *array.Array) error {
 	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	return store.WriteFile(path, a.WriteNPY)
+	var file store.Batch
+	if err := file.Add(path, a.WriteNPY); err != nil {
+		return err
+	}
+	w.background.commitFirst(file.Commit)
+	return nil
 }

@@ -116,3 +116,16 @@ func TestHeldJobsWaitUntilThereIsNoRoom(t *testing.T) {
 	b.start(1, job)
 	expect("at the end", b.awaitAll(), 4)
 }
+
+func TestNoCommitPassesAFirstOne(t *testing.T) {
+	b, written := newBackground(false), make(chan struct{})
+	b.commitFirst(func() error { <-written; return io.ErrShortWrite })
+	b.commitFirst(func() error { return nil })
+	b.start(0, func() (func() error, error) {
+		close(written)
+		return func() error { t.Error("a record was committed without its item"); return nil }, nil
+	})
+	if fatal, ok := errors.AsType[*fatalError](b.awaitAll()); !ok || fatal.error != io.ErrShortWrite {
+		t.Fatalf("the error is %v", fatal)
+	}
+}
