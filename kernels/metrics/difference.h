@@ -21,10 +21,6 @@ enum { SQUARES, ENERGY, LARGEST_SQUARE, LARGEST_PART, HIGHEST, NEGATED_LOWEST, F
         fields[ENERGY] = fma(w, w, fields[ENERGY]);                  \
     }
 
-#define ADD_SQUARE(fields, square) \
-    fields[SQUARES] += square;     \
-    fields[LARGEST_SQUARE] = LARGER(fields[LARGEST_SQUARE], square);
-
 // The scales are powers of two that keep the squares within the range of a double.
 INLINE void add_up_chunk(global const GOT *restrict got, global const WANT *restrict want, long count, double difference_scale,
                          double want_scale, local double columns[FIELDS][COLUMNS], global double *restrict chunks) {
@@ -33,13 +29,17 @@ INLINE void add_up_chunk(global const GOT *restrict got, global const WANT *rest
     if (GOT_PARTS * WANT_PARTS == 1 && first + COLUMNS * ROWS <= count) {
         for (int column = item * LANES; column < COLUMNS; column += GROUP * LANES) {
             lanes fields[FIELDS] = {(lanes)0, (lanes)0, (lanes)0, (lanes)0, (lanes)-INFINITY, (lanes)-INFINITY};
+#if GROUP > 1
 #pragma unroll 16
+#endif
             for (int row = 0; row < ROWS; row++) {
                 const long i = first + row * COLUMNS + column;
                 lanes square = 0;
                 ADD_PART(lanes, fields, square, load_got(got + i), load_want(want + i))
-                ADD_SQUARE(fields, square)
+                fields[SQUARES] += square;
             }
+            const lanes largest = fields[LARGEST_PART] * difference_scale;
+            fields[LARGEST_SQUARE] = largest * largest;
             UNROLL for (int f = 0; f < FIELDS; f++) STORE_LANES(local, &columns[f][column], fields[f]);
         }
     } else {
@@ -51,7 +51,7 @@ INLINE void add_up_chunk(global const GOT *restrict got, global const WANT *rest
 #if GOT_PARTS * WANT_PARTS > 1
                 ADD_PART(double, fields, square, (GOT_PARTS > 1 ? (double)got[2 * i + 1] : 0), (WANT_PARTS > 1 ? (double)want[2 * i + 1] : 0))
 #endif
-                ADD_SQUARE(fields, square)
+                fields[SQUARES] += square, fields[LARGEST_SQUARE] = LARGER(fields[LARGEST_SQUARE], square);
             }
             UNROLL for (int f = 0; f < FIELDS; f++) columns[f][column] = fields[f];
         }

@@ -18,9 +18,12 @@ kernel void ssim(SSIM_PARAMETERS) {
     got += first, want += first;
 
     // `last` is the row before, and pairs[k % PAIRS] the sum of row k and the one before it.
-    lanes xs[DEPTH][VECTORS + 2], ys[DEPTH][VECTORS + 2], across[VECTORS][SUMS], last[VECTORS][SUMS], pairs[PAIRS][VECTORS][SUMS], totals[VECTORS];
+    lanes xs[DEPTH][VECTORS + 2], ys[DEPTH][VECTORS + 2], windows[VECTORS][SUMS], last[VECTORS][SUMS], pairs[PAIRS][VECTORS][SUMS], totals[VECTORS];
     NO_UNROLL for (int v = 0; v < vectors; v++) {
-        UNROLL for (int s = 0; s < SUMS; s++) last[v][s] = 0;
+        UNROLL for (int s = 0; s < SUMS; s++) {
+            last[v][s] = 0;
+            NO_UNROLL for (int k = 0; k < PAIRS; k++) pairs[k][v][s] = 0;
+        }
         totals[v] = 0;
     }
     NO_UNROLL for (int row = 0; row < t.rows; row++, got += width, want += width) {
@@ -32,24 +35,21 @@ kernel void ssim(SSIM_PARAMETERS) {
                 STORE_LANES(private, (double *)ys[z] + c, load_want(want + at));
                 PREFETCH(got + at + 2L * width), PREFETCH(want + at + 2L * width);
             }
+        const int near = (row + 4) % PAIRS, middle = (row + 2) % PAIRS, far = row % PAIRS;
         NO_UNROLL for (int v = 0; v < vectors; v++) {
             const int c = min(v * LANES, columns - LANES);
             lanes sum[SUMS] = NO_SUMS;
             NO_UNROLL for (int z = 0; z < DEPTH; z++)
                 UNROLL for (int k = 0; k < SIDE; k++) add_across(sum, LOAD_LANES(private, (double *)xs[z] + c + k), LOAD_LANES(private, (double *)ys[z] + c + k));
-            UNROLL for (int s = 0; s < SUMS; s++) across[v][s] = sum[s];
-        }
-        const int near = (row + 4) % PAIRS, middle = (row + 2) % PAIRS, far = row % PAIRS;
-        NO_UNROLL for (int v = 0; v < vectors; v++) {
-            if (row >= SIDE - 1) {
-                lanes window[SUMS];
-                UNROLL for (int s = 0; s < SUMS; s++) window[s] = add_down(across[v][s], pairs[near][v][s], pairs[middle][v][s], pairs[far][v][s]);
-                totals[v] += index_of(window, c1, c2);
+            UNROLL for (int s = 0; s < SUMS; s++) {
+                windows[v][s] = add_down(sum[s], pairs[near][v][s], pairs[middle][v][s], pairs[far][v][s]);
+                pairs[far][v][s] = sum[s] + last[v][s], last[v][s] = sum[s];
             }
-            UNROLL for (int s = 0; s < SUMS; s++) pairs[far][v][s] = across[v][s] + last[v][s], last[v][s] = across[v][s];
         }
+        // In a loop of their own, the divisions overlap.
+        if (row >= SIDE - 1) NO_UNROLL for (int v = 0; v < vectors; v++) totals[v] += index_of(windows[v], c1, c2);
     }
     double sum = 0;
-    NO_UNROLL for (int v = 0; v < vectors; v++) sum += sum_of_lanes(totals[v], (v + 1) * LANES - own > 0 ? (v + 1) * LANES - own : 0);
+    NO_UNROLL for (int v = 0; v < vectors; v++) sum += sum_of_lanes(totals[v], max((v + 1) * LANES - own, 0));
     store_sum(sum, scratch[0], sums + chunks * (FIELDS - 1));
 }
