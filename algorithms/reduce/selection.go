@@ -64,15 +64,21 @@ func columnHolder(device clrt.Device, p problem) (h holder, fits bool) {
 
 // prepareSelection finds the percentile of each row of p.count values.
 func prepareSelection(scope *clrt.Scope, p problem) (func(in, out *clrt.Array) error, error) {
-	if h := holderFor(scope.Device(), p); p.count <= h.chunk() {
-		return prepareHeld(scope, p, h, 1)
+	h := holderFor(scope.Device(), p)
+	if p.count > h.chunk() {
+		return prepareLongRows(scope, p, bracketDeviations)
 	}
-	return prepareLongRows(scope, p, bracketDeviations)
+	if h.group >= 128 { // fewer work-items spend less on finding bins
+		h.group, h.held = h.group/2, 2*h.held
+	}
+	return prepareHeld(scope, p, h, 1)
 }
 
 // prepareHeld takes lines whose values are width apart.
 func prepareHeld(scope *clrt.Scope, p problem, h holder, width int) (func(in, out *clrt.Array) error, error) {
-	kernel, err := kernels.Kernel(scope.Queue, "reduce/select_held.cl", "select_held", h.defines(p, scope))
+	defines := h.defines(p, scope)
+	defines["FULL"] = scope.Device().GPU && p.count == h.chunk()
+	kernel, err := kernels.Kernel(scope.Queue, "reduce/select_held.cl", "select_held", defines)
 	rank, weight := p.rank()
 	grid := launch.Groups(launch.CeilDiv(p.out.Len(), h.teams), h.teams*h.group)
 	return func(in, out *clrt.Array) error {

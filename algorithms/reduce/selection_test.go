@@ -51,6 +51,7 @@ func TestSelectionIsExact(t *testing.T) {
 	}{
 		{array.Float32, 130, 1, preparePercentile},
 		{array.Float32, 130, 0, preparePercentile},
+		{array.Float32, 1024, 1, preparePercentile},
 		{array.Float32, 4202, 1, preparePercentile},
 		{array.Float32, 40_002, 1, preparePercentile},
 		{array.Float32, 40_002, 1, withNarrowBrackets},

@@ -31,7 +31,8 @@ typedef struct {
 } distances;
 
 typedef struct {
-    uint counts[BINS] __attribute__((aligned(GPU ? 16 : 64)));
+    // After the bins comes a count of the keys beyond them, which nobody reads. Unaligned, it puts each team in other banks.
+    uint counts[BINS + 1] __attribute__((aligned(!GPU ? 64 : TEAMS == 1 ? 16 : 4)));
     int sums[2 * GROUP];
     distances of_item[GROUP];
     uint bins[2], passed, has_nan;
@@ -84,6 +85,15 @@ INLINE void prepare(local workspace *w) {
 // change no rank. On a CPU the stride is 1.
 INLINE bool hold(keys *held, global const IN *values, int count, long stride) {
     keys nans = 0;
+#if GPU
+    if (count == CHUNK) {
+        EACH_HELD(k, count) {
+            const IN value = values[(k * GROUP + MEMBER) * stride];
+            held[k] = key_of(value), nans |= nans_in(value);
+        }
+        return nans != 0;
+    }
+#endif
     EACH_HELD(k, count) {
         const int at = (k * GROUP + MEMBER) * LANES;
         LANE_ARRAY(IN) v = {(VECTOR(IN))GREATEST};
@@ -99,7 +109,12 @@ INLINE int shift_of(search s) { return max(8 * (int)sizeof(KEY) - (int)clz(s.spa
 
 INLINE void count_held(local workspace *w, const keys *held, int count, search s) {
     const int shift = shift_of(s);
+#if GPU
+    // A branch costs more than a count. Keys outside the interval fall after those in it, and so change no rank.
+    EACH_HELD(k, count) INCREMENT(&w->counts[min((held[k] - s.low) >> shift, (KEY)BINS)]);
+#else
     EACH_INSIDE(key, held, count, s, INCREMENT(&w->counts[(key - s.low) >> shift]))
+#endif
 }
 
 // The same, where the interval is known to hold all the keys.

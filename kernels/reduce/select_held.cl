@@ -9,6 +9,7 @@ void select_held(global const IN *restrict in, global real *restrict out, long l
     local int votes;
     local workspace *w = of_each + TEAM;
     const long own = get_group_id(0) * TEAMS + TEAM, line = min(own, lines - 1), stride = TEAMS == 1 ? 1 : width;
+    if (FULL) count = CHUNK;
     keys held[HELD];
     const bool has_nan = hold(held, in + line / stride * stride * (count - 1) + line, count, stride);
     if (get_local_id(0) == 0) votes = 0;
