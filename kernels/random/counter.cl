@@ -35,7 +35,7 @@ INLINE void draw_threefry(Source source, ulong position, uint_lanes w[4]) {
 
 INLINE void draw_stored(Source source, ulong position, uint_lanes w[4]) {
     run runs[RUNS];
-    UNROLL for (int k = 0; k < RUNS; k++) runs[k] = load_run(source.words, position + k * RUN, source.bytes);
+    UNROLL for (int k = 0; k < RUNS; k++) runs[k] = load_run(source.words, position + k * RUN, source.bytes, false);
     to_lanes(runs, w);
 }
 

@@ -110,34 +110,34 @@ INLINE void to_lanes(const run r[4], uint_lanes w[4]) {
 }
 #endif
 
-// A run that hangs over an end of the array goes byte by byte.
+// A run that hangs over an end of the array goes byte by byte. A plain one is known to be inside, and aligned.
 INLINE bool is_inside(long at, long bytes) { return at >= 0 && 4 * (at + RUN) <= bytes; }
 
-INLINE run load_run(global const uint *from, long at, long bytes) {
-    if (is_inside(at, bytes)) return at % RUN ? CONCAT(vload, RUN)(0, from + at) : *(global const run *)(from + at);
+INLINE run load_run(global const uint *from, long at, long bytes, bool is_plain) {
+    if (is_plain || is_inside(at, bytes)) return !is_plain && at % RUN ? CONCAT(vload, RUN)(0, from + at) : *(global const run *)(from + at);
     union { run whole; uchar bytes[4 * RUN]; } edge = {0};
     for (long i = max(4 * at, 0L); i < min(4 * (at + RUN), bytes); i++) edge.bytes[i - 4 * at] = ((global const uchar *)from)[i];
     return edge.whole;
 }
 
-INLINE reals load_input(Sink sink, long at) {
+INLINE reals load_input(Sink sink, long at, bool is_plain) {
 #ifdef SOURCE
     global const SOURCE *from = (global const SOURCE *)sink.in + at;
-    if (is_inside(at, sink.bytes))
-        return CONCAT(convert_float, RUN)(at % RUN ? CONCAT(vload, RUN)(0, from) : *(global const CONCAT(SOURCE, RUN) *)from);
+    if (is_plain || is_inside(at, sink.bytes))
+        return CONCAT(convert_float, RUN)(!is_plain && at % RUN ? CONCAT(vload, RUN)(0, from) : *(global const CONCAT(SOURCE, RUN) *)from);
     union { reals whole; float each[RUN]; } edge = {0};
     for (long i = max(-at, 0L); i < min(sink.bytes / 4 - at, (long)RUN); i++) edge.each[i] = from[i];
     return edge.whole;
 #else
-    return AS_REALS(load_run(sink.in, at, sink.bytes));
+    return AS_REALS(load_run(sink.in, at, sink.bytes, is_plain));
 #endif
 }
 
-INLINE void store_run(run words, global uint *to, long at, long bytes) {
-    if (!is_inside(at, bytes)) {
+INLINE void store_run(run words, global uint *to, long at, long bytes, bool is_plain) {
+    if (!is_plain && !is_inside(at, bytes)) {
         union { run whole; uchar bytes[4 * RUN]; } edge = {words};
         for (long i = max(4 * at, 0L); i < min(4 * (at + RUN), bytes); i++) ((global uchar *)to)[i] = edge.bytes[i - 4 * at];
-    } else if (at % RUN) {
+    } else if (!is_plain && at % RUN) {
         CONCAT(vstore, RUN)(words, 0, to + at);
 #if LANES > 1 && !DOUBLE
     } else if (bytes >= 16 << 20) { // more than a CPU's caches would keep
@@ -148,17 +148,22 @@ INLINE void store_run(run words, global uint *to, long at, long bytes) {
     }
 }
 
+INLINE void emit_run(Sink sink, run words, long at, bool is_plain) {
+#ifdef NOISE
+    reals noisy = NOISE(sink, load_input(sink, at, is_plain), AS_REALS(words));
+    words = PM_AS(CONCAT(uint, RUN), CANONICAL(noisy));
+#endif
+    store_run(words, sink.out, at, sink.bytes, is_plain);
+}
+
 // Takes the chunk that begins at a word of the stream, a multiple of 4.
 INLINE void emit(Sink sink, ulong position, uint_lanes w[4]) {
     run runs[RUNS];
     VALUES(w);
     to_runs(w, runs);
-    UNROLL for (int k = 0; k < RUNS; k++) {
-        long at = (long)(position - sink.offset) + k * RUN;
-#ifdef NOISE
-        reals noisy = NOISE(sink, load_input(sink, at), AS_REALS(runs[k]));
-        runs[k] = PM_AS(CONCAT(uint, RUN), CANONICAL(noisy));
-#endif
-        store_run(runs[k], sink.out, at, sink.bytes);
-    }
+    const long first = position - sink.offset;
+    if (RUNS > 1 && first % RUN == 0 && is_inside(first, sink.bytes - 4 * (CHUNK - RUN)))
+        UNROLL for (int k = 0; k < RUNS; k++) emit_run(sink, runs[k], first + k * RUN, true);
+    else
+        NO_UNROLL for (int k = 0; k < RUNS; k++) emit_run(sink, runs[k], first + k * RUN, false);
 }
