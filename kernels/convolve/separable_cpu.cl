@@ -15,8 +15,11 @@ INLINE void down_vector(local real *lines, global const source *in, stencil s, g
     real16 sums[ROWS] = {0};
 #define SAMPLE(row) READ(in + rows[row])
 #define SAMPLE_OR_FILL(row) (rows[row] < 0 ? fill : SAMPLE(row))
-    if (ROWS >= 8 || s.mode == BORDER_CONSTANT) ADD_COLUMN(sums, SAMPLE_OR_FILL, down.taps, down.count);
-    else ADD_COLUMN(sums, SAMPLE, down.taps, down.count);
+#if ROWS < 8
+    if (s.mode != BORDER_CONSTANT) ADD_COLUMN(sums, SAMPLE, down.taps, down.count);
+    else
+#endif
+        ADD_COLUMN(sums, SAMPLE_OR_FILL, down.taps, down.count);
     if (s.x.taps == 1) UNROLL for (int r = 0; r < ROWS; r++) sums[r] = CANONICAL(sums[r]);
     UNROLL for (int r = 0; r < ROWS; r++) STORE(local, lines + r * PITCH, sums[r]);
 }
