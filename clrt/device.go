@@ -30,6 +30,8 @@ type Device struct {
 
 	ComputeUnits int `json:"compute_units"`
 	MaxWorkGroup int `json:"max_work_group"`
+	// MaxGroupSides bounds a work-group along each dimension.
+	MaxGroupSides [3]int `json:"-"`
 	// VectorWidth is the number of float32 in a register, or 0 if the driver does not say.
 	VectorWidth int `json:"-"`
 	// Sizes in bytes.
@@ -40,6 +42,8 @@ type Device struct {
 	MaxArguments   int `json:"max_arguments"` // of one kernel, all together
 
 	Float64 bool `json:"float64"`
+	// RoundsCorrectly says that division and roots of float32 can be built correctly rounded.
+	RoundsCorrectly bool `json:"-"`
 	// Reproducible says that float32 has denormals, a fused multiply-add, and correctly rounded
 	// division and roots, on which the same bytes on every device depend.
 	Reproducible bool `json:"reproducible"`
@@ -48,10 +52,8 @@ type Device struct {
 	MaxImage2D [2]int `json:"max_image_2d"`
 	MaxImage3D [3]int `json:"max_image_3d"`
 
-	api             *api
-	id              uintptr
-	roundsCorrectly bool
-	maxGroupSides   [3]int
+	api *api
+	id  uintptr
 }
 
 // hidesImages reports whether the driver may declare its image functions only under a macro of
@@ -180,7 +182,7 @@ func (p platform) describe(id uintptr) (device Device, err error) {
 		Reproducible:    arithmetic&exact == exact,
 		api:             p.api,
 		id:              id,
-		roundsCorrectly: arithmetic&clFPCorrectlyRounded != 0,
+		RoundsCorrectly: arithmetic&clFPCorrectlyRounded != 0,
 	}
 	device.VectorWidth, _ = p.api.infoNumber(clGetDeviceInfo, id, clDeviceNativeVectorWidthFloat) // only a hint
 	if number(clDeviceImageSupport) != 0 {
@@ -191,8 +193,8 @@ func (p platform) describe(id uintptr) (device Device, err error) {
 		device.identifyAMD()
 	}
 	sides, failure := p.api.infoBytes(clGetDeviceInfo, id, clDeviceMaxWorkItemSizes)
-	for i := range min(len(sides)/8, len(device.maxGroupSides)) {
-		device.maxGroupSides[i] = int(binary.LittleEndian.Uint64(sides[8*i:]))
+	for i := range min(len(sides)/8, len(device.MaxGroupSides)) {
+		device.MaxGroupSides[i] = int(binary.LittleEndian.Uint64(sides[8*i:]))
 	}
 	return device, cmp.Or(err, failure)
 }

@@ -83,7 +83,7 @@ func (q *Queue) Launch(kernel *Kernel, grid Grid, args ...any) error {
 		return q.groupTooLarge(kernel, group, q.device.MaxWorkGroup)
 	}
 	for i, side := range grid.Local {
-		if limit := q.device.maxGroupSides[i]; side > limit {
+		if limit := q.device.MaxGroupSides[i]; side > limit {
 			return Unsupported("kernel %s needs work-groups of %d in dimension %d; %s allows %d", kernel.name, side, i, q.device.Name, limit)
 		}
 	}

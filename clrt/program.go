@@ -62,7 +62,7 @@ func (q *Queue) buildOptions(source string) string {
 	if strings.HasPrefix(source, Inspect) {
 		options = strings.Replace(options, " -w", " -cl-kernel-arg-info", 1)
 	}
-	if q.device.roundsCorrectly {
+	if q.device.RoundsCorrectly {
 		options += " -cl-fp32-correctly-rounded-divide-sqrt"
 	}
 	if q.device.hidesImages() {

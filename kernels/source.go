@@ -33,11 +33,11 @@ func Build(q *clrt.Queue, name string, defines Defines) (*clrt.Program, error) {
 			return nil, q.Device().NeedFloat64()
 		}
 	}
-	source, err := expanded(name)
+	source, err := specialised(name, defines.String())
 	if err != nil {
 		return nil, err
 	}
-	program, err := q.Build(defines.String() + source)
+	program, err := q.Build(source)
 	if err != nil {
 		return nil, fmt.Errorf("building %s: %w", name, err)
 	}
@@ -77,19 +77,29 @@ var typeNames = map[array.DType]string{
 	array.Float32: "float", array.Float64: "double", array.Complex64: "float2", array.Complex128: "double2",
 }
 
-var expansions sync.Map
+// sources has those that have been assembled, by name and defines, since a metric asks for its own in every case.
+var sources sync.Map
 
-func expanded(name string) (string, error) {
-	if source, ok := expansions.Load(name); ok {
+func specialised(name, defines string) (string, error) {
+	key := [2]string{name, defines}
+	if source, ok := sources.Load(key); ok {
 		return source.(string), nil
+	}
+	source, err := assembleWith(name, defines)
+	if err == nil {
+		sources.Store(key, source)
+	}
+	return source, err
+}
+
+func assembleWith(name, defines string) (string, error) {
+	if defines != "" {
+		bare, err := specialised(name, "")
+		return defines + bare, err
 	}
 	text, err := readEmbedded(name)
 	if err != nil {
 		return "", err
 	}
-	source, err := Assemble(Origin{name, 1, text}, readEmbedded)
-	if err == nil {
-		expansions.Store(name, source)
-	}
-	return source, err
+	return Assemble(Origin{name, 1, text}, readEmbedded)
 }

@@ -33,9 +33,14 @@ func environment(name string, device *clrt.Device) store.Environment {
 // Host is the device that runs the reference variants.
 func Host() store.Environment { return environment(store.HostDevice, nil) }
 
+// Listing gives the OpenCL devices. Only those of clrt.Devices can be opened.
+type Listing func() ([]clrt.Device, error)
+
 // Devices lists the OpenCL devices, GPUs first. With none, the error says how to get one.
-func Devices() ([]store.Environment, error) {
-	devices, err := clrt.Devices()
+func Devices() ([]store.Environment, error) { return Listing(clrt.Devices).environments() }
+
+func (list Listing) environments() ([]store.Environment, error) {
+	devices, err := list()
 	if err != nil {
 		return nil, Failure(fmt.Errorf("%w; %s", err, remedy(err)))
 	}
@@ -54,9 +59,14 @@ func Devices() ([]store.Environment, error) {
 // Select resolves auto, gpu, cpu, host, all, or part of a device's name. If fallBack is not nil,
 // auto falls back to the host when there is no OpenCL device, and calls fallBack with the reason.
 func Select(names []string, fallBack func(warning string)) ([]store.Environment, error) {
+	return Listing(clrt.Devices).Select(names, fallBack)
+}
+
+// Select is the package's Select among the listed devices.
+func (list Listing) Select(names []string, fallBack func(warning string)) ([]store.Environment, error) {
 	var selected []store.Environment
 	for _, name := range names {
-		matches, err := match(name)
+		matches, err := list.match(name)
 		if _, missing := errors.AsType[*Error](err); missing && fallBack != nil && strings.EqualFold(name, "auto") {
 			fallBack(fmt.Sprintf("running the slow reference variants on the host, since %v", err))
 			matches, err = []store.Environment{Host()}, nil
@@ -73,12 +83,12 @@ func Select(names []string, fallBack func(warning string)) ([]store.Environment,
 	return selected, nil
 }
 
-func match(name string) ([]store.Environment, error) {
+func (list Listing) match(name string) ([]store.Environment, error) {
 	wanted := strings.ToLower(name)
 	if wanted == store.HostDevice {
 		return []store.Environment{Host()}, nil
 	}
-	devices, err := Devices()
+	devices, err := list.environments()
 	if err != nil || wanted == "all" {
 		return devices, err
 	}
@@ -106,12 +116,12 @@ func match(name string) ([]store.Environment, error) {
 }
 
 // IdenticalDevices names the devices of the same model and driver as the given one, itself included.
-func IdenticalDevices(device store.Environment) []string {
+func (list Listing) IdenticalDevices(device store.Environment) []string {
 	if device.OpenCL == nil {
 		return []string{device.Name}
 	}
 	var names []string
-	devices, _ := Devices() // it has succeeded before, to list device
+	devices, _ := list.environments() // it has succeeded before, to list device
 	for _, other := range devices {
 		if a, b := device.OpenCL, other.OpenCL; a.Name == b.Name && a.Platform == b.Platform && a.Driver == b.Driver {
 			names = append(names, other.Name)

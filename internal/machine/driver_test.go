@@ -92,7 +92,7 @@ func TestAMDCardsAreToldApart(t *testing.T) {
 		return
 	}
 	devices := standIns(t)
-	if got, want := IdenticalDevices(devices[0]), []string{"Radeon RX 6800 (gfx1030)", "Radeon RX 6800 (gfx1030) #2"}; !slices.Equal(got, want) {
+	if got, want := Listing(clrt.Devices).IdenticalDevices(devices[0]), []string{"Radeon RX 6800 (gfx1030)", "Radeon RX 6800 (gfx1030) #2"}; !slices.Equal(got, want) {
 		t.Errorf("the identical devices are %q, want %q", got, want)
 	}
 	// A process that sees only the second of the two cards calls it by the name of the first.

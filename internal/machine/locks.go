@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -24,7 +25,12 @@ type TimingLocks struct {
 	cpuPath, devicePath, runPath string
 	waiting                      func(bool)
 	working                      *flock.Flock
+	// free is when Work last found nothing being timed.
+	free time.Time
 }
+
+// trustFree is how long work goes on without another look at the locks, which takes as long as a short kernel.
+const trustFree = 2 * time.Millisecond
 
 // NewTimingLocks takes the path of the run lock, or "" for a run with one worker.
 // It calls waiting with true when a wait begins, and with false when it ends.
@@ -51,11 +57,14 @@ func allowedCores() string {
 // Work waits until nothing is timed on the CPU or the device, and holds the run lock until done is
 // called, from any goroutine.
 func (t *TimingLocks) Work() (done func(), err error) {
-	for _, path := range []string{t.devicePath, t.cpuPath} {
-		lock := lockFile(path)
-		if err := errors.Join(t.acquire(lock.TryRLock, lock.RLock), lock.Unlock()); err != nil {
-			return nil, err
+	if t.runPath != "" || time.Since(t.free) > trustFree {
+		for _, path := range []string{t.devicePath, t.cpuPath} {
+			lock := lockFile(path)
+			if err := errors.Join(t.acquire(lock.TryRLock, lock.RLock), lock.Unlock()); err != nil {
+				return nil, err
+			}
 		}
+		t.free = time.Now()
 	}
 	if t.runPath == "" {
 		return func() {}, nil

@@ -24,6 +24,8 @@ type Batch struct {
 	// Uncached says that nobody will read the files soon. The system then uses their memory again for the next ones, which
 	// costs less than new memory and pushes nothing else out of its cache.
 	Uncached bool
+	// Unsynced spares the wait for the disk, for files that count as absent if a power cut leaves them damaged.
+	Unsynced bool
 
 	files []*os.File
 	paths []string
@@ -70,7 +72,12 @@ func (b *Batch) Sync() error {
 func (b *Batch) Commit() error {
 	defer b.Discard()
 	for ; len(b.files) > 0; b.files, b.paths = b.files[1:], b.paths[1:] {
-		err := b.files[0].Sync()
+		var err error
+		if b.Unsynced {
+			startWriteback(b.files[0])
+		} else {
+			err = b.files[0].Sync()
+		}
 		if b.Uncached {
 			uncache(b.files[0])
 		}

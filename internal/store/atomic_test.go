@@ -79,3 +79,13 @@ func TestDamagedAndNewerManifestsAreToldApart(t *testing.T) {
 		t.Errorf("an empty folder gave %v", err)
 	}
 }
+
+func TestOnlyANewRecordGoesUnsynced(t *testing.T) {
+	folder, record := Folder(t.TempDir()), NewRecord(Case{ID: "a", Step: "s", Device: "d"}, OK, "")
+	for _, isNew := range []bool{true, false} {
+		b := Batch{Unsynced: true}
+		if err := errors.Join(folder.AddRecord(&b, record), b.Commit()); err != nil || b.Unsynced != isNew || folder.Record(&record.Case) == nil {
+			t.Errorf("new: %v; unsynced: %v; error: %v", isNew, b.Unsynced, err)
+		}
+	}
+}

@@ -2,7 +2,10 @@ package store
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 	"maps"
+	"os"
 	"path"
 	"path/filepath"
 )
@@ -31,7 +34,12 @@ func (f Folder) AddRecord(b *Batch, record *Record) error {
 	} else if record.Timing == nil {
 		next.Record = record.withTimesOf(f.readRecord(&record.Case).good())
 	}
-	return b.Add(f.Path(path.Join(record.Dir(), recordFile)), asJSON(next))
+	file := f.Path(path.Join(record.Dir(), recordFile))
+	if b.Unsynced {
+		_, err := os.Lstat(file)
+		b.Unsynced = errors.Is(err, fs.ErrNotExist) // only a whole record may replace another
+	}
+	return b.Add(file, asJSON(next))
 }
 
 func (r *Record) withTimesOf(earlier *Record) *Record {

@@ -16,7 +16,6 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/clexp/clexp/clrt"
 	"github.com/clexp/clexp/internal/machine"
 	"github.com/clexp/clexp/internal/report"
 	"github.com/clexp/clexp/internal/store"
@@ -83,6 +82,8 @@ type Target struct {
 	needed map[string]store.Stamps
 	// fits has the cases that do not fit in memory whole, by id.
 	fits map[string]fit
+	// unbuilt is unbuiltPrograms, for the first time that it is asked.
+	unbuilt func() []string
 }
 
 // Prepare checks everything that can be known without running.
@@ -91,8 +92,8 @@ func Prepare(s *spec.Spec, options Options) (*Job, error) {
 	defer func(start time.Time) { j.Elapsed.Planning = time.Since(start) }(time.Now())
 	// A driver's start and the hashes of exp and of the inputs each take about as long as expanding a spec.
 	if !j.Remote && !slices.Equal(j.deviceNames(s), []string{store.HostDevice}) {
-		go clrt.Devices()
 		j.HeadStart.begin(j.deviceNames(s)[0], s.Source)
+		go j.HeadStart.devices()
 	}
 	go machine.Build()
 	// The spec's own errors come first, so that they are the same on every machine.
@@ -150,10 +151,11 @@ func (j *Job) chooseTargets(s *spec.Spec, onDevice *plan.Plan) (err error) {
 		fallBack = nil
 	}
 	var devices []store.Environment
+	listing := machine.Listing(j.HeadStart.devices)
 	if j.Remote {
 		devices = remoteDevices(j.deviceNames(s))
 	} else {
-		devices, err = machine.Select(j.deviceNames(s), fallBack)
+		devices, err = listing.Select(j.deviceNames(s), fallBack)
 	}
 	if _, broken := errors.AsType[*machine.Error](err); err != nil && !broken && len(j.Devices) == 0 {
 		return s.Locate(err, "devices")
@@ -162,11 +164,12 @@ func (j *Job) chooseTargets(s *spec.Spec, onDevice *plan.Plan) (err error) {
 	}
 	for _, device := range devices {
 		target := &Target{Device: device, Units: []string{device.Name}, Plan: onDevice}
+		target.unbuilt = sync.OnceValue(target.unbuiltPrograms)
 		if j.Spread && !j.Remote {
 			if slices.ContainsFunc(j.Targets, func(t *Target) bool { return slices.Contains(t.Units, device.Name) }) {
 				continue
 			}
-			target.Units = machine.IdenticalDevices(device)
+			target.Units = listing.IdenticalDevices(device)
 		}
 		if device.OpenCL == nil {
 			if target.Plan, err = plan.Expand(s, true); err != nil {
@@ -206,6 +209,9 @@ var errFailFast = errors.New("stopped at the first failure")
 // then stays in the folder, and in the results if they could be written.
 func (j *Job) Execute(ctx context.Context, progress Progress) (*store.Results, error) {
 	start := time.Now()
+	for _, target := range j.Targets {
+		go target.unbuilt() // while the manifest is written
+	}
 	if err := j.CheckDisk(); err != nil {
 		return nil, err
 	}

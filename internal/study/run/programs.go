@@ -28,7 +28,7 @@ const (
 // It may miss some, which their cases then build.
 func (t *Target) unbuiltPrograms() []string {
 	cache := clrt.DefaultProgramCache()
-	if t.Device.OpenCL == nil || cache == "" || machine.Sanitizing() {
+	if t.Device.OpenCL == nil || len(t.Tasks) == 0 || runtime.GOMAXPROCS(0) < 2 || cache == "" || machine.Sanitizing() {
 		return nil
 	}
 	due := map[string]bool{}
@@ -70,10 +70,7 @@ func prepare(q *clrt.Queue, n *plan.Node, winners *schedule.Cache) {
 
 // buildPrograms compiles a target's programs on several cores, before any case is timed.
 func (t *Target) buildPrograms(ctx context.Context, progress Progress) {
-	if runtime.GOMAXPROCS(0) < 2 || len(t.Tasks) == 0 {
-		return
-	}
-	sources := t.unbuiltPrograms()
+	sources := t.unbuilt()
 	if len(sources) < 2 {
 		return
 	}

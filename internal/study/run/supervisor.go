@@ -101,6 +101,7 @@ func (s *supervisor) runWorker(ctx context.Context) error {
 				return s.fail(running, "the worker crashed: "+p.crashReason())
 			case event.Fatal != "":
 				return errors.New(event.Fatal)
+			case event.Listed != nil:
 			case event.Slabs != nil:
 				s.progress.Advanced(*event.Slabs)
 			case event.Waiting != nil && *event.Waiting:

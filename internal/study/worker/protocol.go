@@ -6,10 +6,12 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"encoding/gob"
 	"encoding/json"
 	"fmt"
 	"io"
 
+	"github.com/clexp/clexp/clrt"
 	"github.com/clexp/clexp/internal/store"
 	"github.com/clexp/clexp/internal/study/plan"
 )
@@ -89,8 +91,10 @@ type Task struct {
 	Why string
 }
 
-// Event is a worker's news. Exactly one of Started, Finished, Slabs, Waiting and Fatal is set.
+// Event is a worker's news. Exactly one of Listed, Started, Finished, Slabs, Waiting and Fatal is set.
 type Event struct {
+	// Listed comes first, and has the OpenCL devices for ListedDevices, if the worker has found any.
+	Listed *[]byte `json:",omitempty"`
 	// Started and Finished are case ids. A case may finish after the next has started.
 	Started  string       `json:",omitempty"`
 	Finished string       `json:",omitempty"`
@@ -104,6 +108,21 @@ type Event struct {
 	Waiting *bool `json:",omitempty"`
 	// Fatal is why the worker cannot go on.
 	Fatal string `json:",omitempty"`
+}
+
+// listedEvent has every field of the devices, where their JSON has only those that are stored.
+func listedEvent(devices []clrt.Device) Event {
+	var listed bytes.Buffer
+	_ = gob.NewEncoder(&listed).Encode(devices) // they are plain data
+	return Event{Listed: new(listed.Bytes())}
+}
+
+// ListedDevices serve to plan a run, and cannot be opened.
+func (e Event) ListedDevices() (devices []clrt.Device) {
+	if e.Listed != nil {
+		_ = gob.NewDecoder(bytes.NewReader(*e.Listed)).Decode(&devices) // none is an answer too
+	}
+	return devices
 }
 
 // Slabs counts those of one pass over a step's arrays. A case may take several passes.

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"strings"
 	"sync"
 	"time"
 
@@ -57,7 +58,14 @@ type worker struct {
 // Serve carries out the order on in, and opens the named device and expands the spec while that is on its
 // way. It ends the process when in closes, so that no worker outlives the exp that started it, however that ends.
 func Serve(device string, in io.Reader, events io.Writer) error {
-	open := sync.OnceValues(func() (*clrt.Queue, error) { return openDevice(device) })
+	open := sync.OnceValues(func() (*clrt.Queue, error) {
+		var devices []clrt.Device
+		if !strings.EqualFold(device, store.HostDevice) {
+			devices, _ = clrt.Devices() // openDevice meets the error
+		}
+		listedEvent(devices).write(events)
+		return openDevice(device)
+	})
 	go open()
 	var source store.Source
 	lines := bufio.NewReader(in)

@@ -1,11 +1,13 @@
 package worker
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
 	"maps"
+	"reflect"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -127,5 +129,19 @@ func TestNoCommitPassesAFirstOne(t *testing.T) {
 	})
 	if fatal, ok := errors.AsType[*fatalError](b.awaitAll()); !ok || fatal.error != io.ErrShortWrite {
 		t.Fatalf("the error is %v", fatal)
+	}
+}
+
+// A field that did not cross would change the plan, or the programs that are built ahead.
+func TestListedDevicesKeepEveryField(t *testing.T) {
+	device := algotest.Queue(t).Device()
+	var line bytes.Buffer
+	listedEvent([]clrt.Device{device}).write(&line)
+	_, event := ParseLine(line.Bytes())
+	want, got := reflect.ValueOf(device), reflect.ValueOf(event.ListedDevices()[0])
+	for i := range want.NumField() {
+		if name := want.Type().Field(i).Name; name != "api" && name != "id" && !got.Field(i).Equal(want.Field(i)) {
+			t.Errorf("%s is %v, want %v", name, got.Field(i), want.Field(i))
+		}
 	}
 }
