@@ -50,7 +50,12 @@ func (s *supervisor) order() worker.Order {
 	order := worker.Order{
 		Folder: s.job.Folder, Device: s.target.Device.Name, Unit: s.unit, RunLock: s.runLock,
 		Untimed: s.job.Untimed, Force: s.job.Force, Saving: s.job.Saving, Memory: s.job.Memory, ItemCopies: map[string]string{},
-		Inputs: s.target.inputs, Needed: s.target.needed,
+		Inputs: s.target.inputs, Needed: map[string]store.Stamps{},
+	}
+	for id, stamps := range s.target.needed {
+		if !s.isUnfinished(id) {
+			order.Needed[id] = stamps
+		}
 	}
 	for _, item := range s.job.Manifest.Items {
 		if item.Path != "" {

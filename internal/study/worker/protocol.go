@@ -34,6 +34,7 @@ type Order struct {
 	// ItemCopies says where to keep a copy of an item, by its id.
 	ItemCopies map[string]string
 	// Inputs has the files of each array that the tasks stem from, and Needed the stamps of each such case, by id.
+	// The worker adds those of the tasks themselves as it comes to them.
 	Inputs map[string][]store.Input
 	Needed map[string]store.Stamps
 	// Cases has the ids of the tasks, in the order in which they are to run.

@@ -121,6 +121,7 @@ func (w *worker) runTasks(nodes []*plan.Node, tasks [][]byte) error {
 		if !ok {
 			return errors.New("a worker's task is damaged")
 		}
+		w.Needed[task.Case.ID] = task.Case.Stamps.OfOutputs()
 		Event{Started: task.Case.ID}.write(w.events)
 		if err := w.runTask(nodes[i], task); err != nil {
 			return err

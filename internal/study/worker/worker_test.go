@@ -36,7 +36,7 @@ func resultsOf(t *testing.T, hostIsBehind bool) (results map[string][2]store.Num
 	if err != nil {
 		t.Fatal(err)
 	}
-	order := Order{Folder: store.Folder(t.TempDir()), Device: "card", Unit: "auto", Untimed: true}
+	order := Order{Folder: store.Folder(t.TempDir()), Device: "card", Unit: "auto", Untimed: true, Needed: map[string]store.Stamps{}}
 	var cases []store.Case
 	var tasks [][]byte
 	for _, n := range p.Cases {
