@@ -45,7 +45,7 @@ def pipeline_times(cases: list[dict[str, Any]], step: str) -> tuple[float, float
 
 
 def pipeline_rows(exp: Path, device: str, scratch: Path) -> list[list[str]]:
-    runs = [run(exp, PIPELINES, device, scratch / "pipelines")[1] for _ in range(3 if device == "cpu" else 1)]
+    runs = [run(exp, PIPELINES, device, scratch / "pipelines")[1] for _ in range(7 if device == "cpu" else 1)]
     rows = []
     for step, what in (("formula", "a formula"), ("kernel", "an own kernel")):
         rounds, kernels = sorted((pipeline_times(cases, step) for cases in runs), key=lambda times: times[0] / times[1])[len(runs) // 2]

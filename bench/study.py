@@ -20,6 +20,7 @@ from markdown import figure, table
 BENCH = ROOT / "bench"
 SPEC = (BENCH / "study.toml").read_text(encoding="utf-8")
 ROUNDS = 3
+PAUSE = 3  # seconds
 
 # For each device: the files, their side, the peer, its script, the target, and the rounds that save the arrays.
 WORKLOADS = {"gpu": (64, 2048, "CuPy", "study_cupy.py", 3, 1), "cpu": (8, 1024, "OpenCV", "study_opencv.py", 2, ROUNDS)}
@@ -60,9 +61,15 @@ def check_agreement(results: Path, printed: str) -> None:
         raise SystemExit("exp and the script computed different things")
 
 
-def timed(folder: Path, *command: str | Path) -> tuple[float, subprocess.CompletedProcess[str]]:
+def remove_results(folder: Path, pause: float) -> None:
+    """A disk goes on discarding deleted gigabytes after a sync, and holds up the next write."""
     shutil.rmtree(folder / "results", ignore_errors=True)
     os.sync()
+    time.sleep(pause)
+
+
+def timed(folder: Path, *command: str | Path, pause: float = 0) -> tuple[float, subprocess.CompletedProcess[str]]:
+    remove_results(folder, pause)
     start = time.perf_counter()
     process = subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True, env=UNTUNED)
     return time.perf_counter() - start, process
@@ -70,6 +77,7 @@ def timed(folder: Path, *command: str | Path) -> tuple[float, subprocess.Complet
 
 def disk_rate(folder: Path, files: int, size: int) -> float:
     """Bytes a second, for plain files that are written one after another and then synced."""
+    remove_results(folder, PAUSE)
     data, start = os.urandom(size), time.perf_counter()
     (folder / "plain").mkdir()
     for i in range(files):
@@ -97,7 +105,7 @@ def study(exp: Path, device: str, folder: Path) -> str:
     unsaved = hashes_of(folder / "results/spec")
     size = 4 * side**2
     (folder / "spec.toml").write_text(SPEC.replace("save = false", ""), encoding="utf-8")
-    pairs = [(disk_rate(folder, 36 * files, size), timed(folder, *ours)) for _ in range(saving_rounds)]
+    pairs = [(disk_rate(folder, 36 * files, size), timed(folder, *ours, pause=PAUSE)) for _ in range(saving_rounds)]
     disk = statistics.median(rate for rate, _ in pairs)
     saving_time, saving_run = sorted((timing for _, timing in pairs), key=lambda timing: timing[0])[saving_rounds // 2]
     saved = 36 * files * size / saving_time
