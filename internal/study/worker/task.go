@@ -85,8 +85,8 @@ func (w *worker) shareCores(n *plan.Node, task Task) error {
 	variant, _ := n.Step.Algorithm.Variant(n.Variant)
 	onCPU := variant.Placement() == algorithms.OnDevice && w.queue != nil && !w.queue.Device().GPU
 	isBuiltIn := n.Step.KernelDigest == ""
-	// Another worker's timing would wait for held jobs.
-	if onCPU && isBuiltIn && task.Time && w.RunLock == "" && bytesOf(n.Signature) >= minHeldBytes && !isLarge(n) {
+	// Another worker's timing would wait for held jobs, and their outputs would add to a limited memory.
+	if onCPU && isBuiltIn && task.Time && w.RunLock == "" && w.Memory == 0 && bytesOf(n.Signature) >= minHeldBytes && !isLarge(n) {
 		w.background.hold()
 		return nil
 	}
