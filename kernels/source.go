@@ -80,26 +80,21 @@ var typeNames = map[array.DType]string{
 // sources has those that have been assembled, by name and defines, since a metric asks for its own in every case.
 var sources sync.Map
 
-func specialised(name, defines string) (string, error) {
+// specialised follows a source's includes once, for all its defines.
+func specialised(name, defines string) (source string, err error) {
 	key := [2]string{name, defines}
-	if source, ok := sources.Load(key); ok {
-		return source.(string), nil
+	if known, ok := sources.Load(key); ok {
+		return known.(string), nil
 	}
-	source, err := assembleWith(name, defines)
-	if err == nil {
-		sources.Store(key, source)
-	}
-	return source, err
-}
-
-func assembleWith(name, defines string) (string, error) {
 	if defines != "" {
-		bare, err := specialised(name, "")
-		return defines + bare, err
+		source, err = specialised(name, "")
+	} else if source, err = readEmbedded(name); err == nil {
+		source, err = Assemble(Origin{name, 1, source}, readEmbedded)
 	}
-	text, err := readEmbedded(name)
 	if err != nil {
 		return "", err
 	}
-	return Assemble(Origin{name, 1, text}, readEmbedded)
+	source = defines + source
+	sources.Store(key, source)
+	return source, nil
 }

@@ -8,7 +8,7 @@ import (
 
 // startWriteback has the disk begin on what has been written. Left alone, it waits for gigabytes to gather.
 func startWriteback(file *os.File) {
-	_ = unix.SyncFileRange(int(file.Fd()), 0, 0, unix.SYNC_FILE_RANGE_WRITE) // the final sync meets any error
+	_ = unix.SyncFileRange(int(file.Fd()), 0, 0, unix.SYNC_FILE_RANGE_WRITE) // it is only advice
 }
 
 // uncache frees the memory that holds a synced file.

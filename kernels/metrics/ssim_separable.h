@@ -10,11 +10,6 @@
 
 enum { X, Y, POWER, PRODUCTS, SUMS };
 
-// An image has `planes` planes, and a window begins in each but the last DEPTH − 1.
-#define SSIM_PARAMETERS                                                                                                     \
-    global const GOT *restrict got, global const WANT *restrict want, int planes, int height, int width, double c1, double c2, \
-        long count, int chunks, global double *restrict sums
-
 // A work-group's first column, the offset of its first row, and the number of rows that it reads.
 typedef struct {
     int left, rows;
@@ -55,4 +50,19 @@ INLINE double sum_of_lanes(lanes total, int first) {
     STORE_LANES(private, each, total);
     for (int lane = first; lane < LANES; lane++) sum += each[lane];
     return sum;
+}
+
+// Each schedule defines this: the sum of the indices of a work-item's windows in a tile.
+INLINE double sum_of_tile(global const GOT *got, global const WANT *want, tile t, int height, int width, double c1, double c2);
+
+// An image has `planes` planes, and a window begins in each but the last DEPTH − 1.
+kernel void ssim(global const GOT *restrict got, global const WANT *restrict want, int planes, int height, int width,
+                 double c1, double c2, long count, int chunks, global double *restrict sums) {
+    local double scratch[FIELDS][COLUMNS];
+    if (get_group_id(0) < chunks) {
+        add_up_chunk(got, want, count, 1, 1, scratch, sums);
+        return;
+    }
+    const tile t = tile_of(get_group_id(0) - chunks, planes, height, width);
+    store_sum(sum_of_tile(got, want, t, height, width, c1, c2), scratch[0], sums + chunks * (FIELDS - 1));
 }

@@ -5,13 +5,7 @@
 #define VECTORS (STRIP / LANES)
 #define PAIRS (SIDE - 2)
 
-kernel void ssim(SSIM_PARAMETERS) {
-    local double scratch[FIELDS][COLUMNS];
-    if (get_group_id(0) < chunks) {
-        add_up_chunk(got, want, count, 1, 1, scratch, sums);
-        return;
-    }
-    const tile t = tile_of(get_group_id(0) - chunks, planes, height, width);
+INLINE double sum_of_tile(global const GOT *got, global const WANT *want, tile t, int height, int width, double c1, double c2) {
     // The last strip, and a strip's last vector, may repeat columns, and leave them out below.
     const int own = min(STRIP, width - SIDE + 1 - t.left), columns = max(own, LANES), vectors = (columns + LANES - 1) / LANES;
     const long first = t.first_row + t.left + own - columns, plane_size = (long)height * width;
@@ -51,5 +45,5 @@ kernel void ssim(SSIM_PARAMETERS) {
     }
     double sum = 0;
     NO_UNROLL for (int v = 0; v < vectors; v++) sum += sum_of_lanes(totals[v], max((v + 1) * LANES - own, 0));
-    store_sum(sum, scratch[0], sums + chunks * (FIELDS - 1));
+    return sum;
 }

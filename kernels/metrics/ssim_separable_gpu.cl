@@ -1,13 +1,7 @@
 // A work-item has LANES neighbouring columns of the strip, and keeps their sums in registers. There are no tunables.
 #include "ssim_separable.h"
 
-kernel void ssim(SSIM_PARAMETERS) {
-    local double scratch[FIELDS][COLUMNS];
-    if (get_group_id(0) < chunks) {
-        add_up_chunk(got, want, count, 1, 1, scratch, sums);
-        return;
-    }
-    const tile t = tile_of(get_group_id(0) - chunks, planes, height, width);
+INLINE double sum_of_tile(global const GOT *got, global const WANT *want, tile t, int height, int width, double c1, double c2) {
     const int wanted = t.left + get_local_id(0) * LANES;
     const int left = min(wanted, width - SIDE + 1 - LANES); // the last work-items repeat columns, and leave them out below
     const long plane_size = (long)height * width;
@@ -34,5 +28,5 @@ kernel void ssim(SSIM_PARAMETERS) {
         const lanes index = index_of(window, c1, c2);
         if (row >= SIDE - 1) total += index;
     }
-    store_sum(sum_of_lanes(total, wanted - left), scratch[0], sums + chunks * (FIELDS - 1));
+    return sum_of_lanes(total, wanted - left);
 }

@@ -128,8 +128,8 @@ INLINE void count_all(local workspace *w, const keys *held, int count, search s)
 #endif
 }
 
-// Finds the bins of a rank and of the one `gap` later, and the keys in the bins before them, and clears the counts.
-INLINE void find_bins(local workspace *w, uint rank, uint gap) {
+// Narrows the search to the bins of its rank and of the one `gap` later, and clears the counts.
+INLINE void narrow(local workspace *w, search *s, uint gap) {
     enum { OWN = BINS / GROUP };
     barrier(CLK_LOCAL_MEM_FENCE);
     local uint *counts = w->counts + MEMBER * OWN;
@@ -138,7 +138,7 @@ INLINE void find_bins(local workspace *w, uint rank, uint gap) {
     int total;
     const uint before = team_scan(MEMBER, own, w->sums, &total);
     UNROLL for (int end = 0; end < 2; end++) {
-        uint left = rank + end * gap - before;
+        uint left = s->rank + end * gap - before;
         if (left >= own) continue;
         int bin = 0;
 #if !GPU
@@ -146,15 +146,10 @@ INLINE void find_bins(local workspace *w, uint rank, uint gap) {
 #endif
         while (left >= counts[bin]) left -= counts[bin++];
         w->bins[end] = MEMBER * OWN + bin;
-        if (end == 0) w->passed = rank - left;
+        if (end == 0) w->passed = s->rank - left;
     }
     for (int bin = 0; bin < OWN; bin++) counts[bin] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
-}
-
-// Narrows the search to the bins of its rank and of the one `gap` later.
-INLINE void narrow(local workspace *w, search *s, uint gap) {
-    find_bins(w, s->rank, gap);
     const int shift = shift_of(*s);
     const KEY from = (KEY)w->bins[0] << shift, last = (KEY)w->bins[1] << shift;
     s->span = min(s->span, last + (((KEY)1 << shift) - 1)) - from;

@@ -31,7 +31,7 @@ func (d download) release() {
 }
 
 // batchFor gives the batch that will save a case's outputs, of this many bytes. The first results stay in the system's cache
-// for the report, and so do those that may be read again.
+// for the report, and so do those that are exported, and large ones that a later case may read again.
 func (w *worker) batchFor(n *plan.Node, bytes int) store.Batch {
 	const cachedBytes = 128 << 20
 	w.savedBytes += bytes
