@@ -26,6 +26,8 @@ const (
 	// bound. Disturbances slow a run, so a fast one is stronger evidence. Small ones are the more
 	// common, so the bound of a slow run rises by slowSlope for each doubling, though only for the first.
 	slowBound, slowSlope, fastBound = 3.5, 3.5, 11
+	// A run is close to a step's level within this share of the step.
+	closeShare = 2.0 / 3
 	// basePenalty is the cost of a step, before the allowance for the number of places to look.
 	basePenalty = 10
 	// A machine is unsteady near a step if, within swingReach runs of it, the median copy rate of swingRuns runs
@@ -164,7 +166,8 @@ func (d *detector) fit() (f fit) {
 	}
 	for i := range len(edges) - 1 {
 		if f.levels = append(f.levels, slices.Repeat([]float64{level(i)}, edges[i+1]-edges[i])...); i > 0 {
-			s := step{at: edges[i], before: level(i - 1), after: level(i), brief: min(edges[i]-edges[i-1], edges[i+1]-edges[i]) < minSide}
+			s := step{at: edges[i], before: level(i - 1), after: level(i)}
+			s.brief = !d.lasts(s, edges[i-1], edges[i+1])
 			s.first, s.last = d.plausible(s, edges[i-1], edges[i+1])
 			if swing := d.swingNear(s.at); swing > leastSwing && math.Abs(s.after-s.before) < swingMargin*math.Log(swing) {
 				s.swing = swing
@@ -173,6 +176,24 @@ func (d *detector) fit() (f fit) {
 		}
 	}
 	return f
+}
+
+// lasts reports whether a step between two other edges has enough runs on each side. Those beyond an edge
+// count too if they lie close to the side's level, as when a disturbed run beside a large step stands alone.
+func (d *detector) lasts(s step, from, to int) bool {
+	if s.at < minSide || s.at+minSide > len(d.values) {
+		return false
+	}
+	for i := s.at - minSide; i < s.at+minSide; i++ {
+		level := s.before
+		if i >= s.at {
+			level = s.after
+		}
+		if (i < from || i >= to) && math.Abs(d.values[i]-level) > math.Abs(s.after-s.before)*closeShare {
+			return false
+		}
+	}
+	return true
 }
 
 // swingNear is the factor by which the copy rate varied for several runs on end, around a value.
@@ -189,25 +210,30 @@ func (d *detector) swingNear(at int) float64 {
 // withClearJumps adds what the bounded loss takes for outliers, however far off they are: a first or
 // last few runs that lie wholly apart from the rest of their stretch.
 func (d *detector) withClearJumps(starts []int) []int {
-	apart := func(from, at, to int) bool {
-		left, right := d.values[from:at], d.values[at:to]
-		margin := max(slices.Min(right)-slices.Max(left), slices.Min(left)-slices.Max(right))
-		return d.gaps[at] != noCommit && margin > max(d.threshold, 6*d.noise)
-	}
 	n, from := len(d.values), starts[len(starts)-1]
-	for at := max(from+1, n-2*minSide); at < n; at++ {
-		if apart(from, at, n) {
-			starts = append(starts, at)
-			break
-		}
+	if at := d.widestJump(from, n, max(from+1, n-2*minSide), n-1); at > 0 {
+		starts = append(starts, at)
 	}
-	to := append(slices.Clone(starts), n)[1]
-	for at := min(to-1, 2*minSide); at > 0; at-- {
-		if apart(0, at, to) && (at > 1 || d.gaps[at] == relevantCommit) {
-			return slices.Insert(starts, 1, at)
-		}
+	to, first := append(slices.Clone(starts), n)[1], 2
+	if n > 1 && d.gaps[1] == relevantCommit {
+		first = 1
+	}
+	if at := d.widestJump(0, to, first, min(to-1, 2*minSide)); at > 0 {
+		starts = slices.Insert(starts, 1, at)
 	}
 	return starts
+}
+
+// widestJump is the place, from first to last, at which the runs of a stretch lie furthest apart, or 0 if at none clearly.
+func (d *detector) widestJump(from, to, first, last int) (best int) {
+	widest := max(d.threshold, 6*d.noise)
+	for at := first; at <= last; at++ {
+		left, right := d.values[from:at], d.values[at:to]
+		if margin := max(slices.Min(right)-slices.Max(left), slices.Min(left)-slices.Max(right)); margin > widest && d.gaps[at] != noCommit {
+			best, widest = at, margin
+		}
+	}
+	return best
 }
 
 // plausible bounds the places, between two other edges, that fit a step at least a twentieth as well as its own.

@@ -140,3 +140,22 @@ func TestFalseAlarmsStayRareAtAnySize(t *testing.T) {
 		}
 	}
 }
+
+// A busy machine slows whole runs: those of a kernel of a microsecond up to 40 times, long ones up to three times.
+func TestDisturbedRunsDoNotHideALargeStep(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	for range 20_000 {
+		values := make([]float64, minRuns)
+		for i := range values {
+			least, most := 0.001, 40.0
+			if i >= minSide {
+				least, most = 50, 3
+			}
+			values[i] = math.Log(least) + 0.02*random.NormFloat64() + float64(random.IntN(2))*random.Float64()*math.Log(most)
+		}
+		steps := confirmedSteps(values, nil, 1, noCommit, otherCommit, relevantCommit, relevantCommit, otherCommit, otherCommit)
+		if len(steps) != 1 || steps[0].at != minSide {
+			t.Fatalf("logarithms %.2f give the steps %+v", values, steps)
+		}
+	}
+}
