@@ -19,11 +19,11 @@ const (
 func hasFewRegisters(s *clrt.Scope) bool { return s.Device().VectorWidth < lanes }
 
 func separableOnCPU(s *clrt.Scope, st stencil) (schedule, bool) {
-	sc, ok := stripSchedule(s, st, "separable", 512, func(rows int) int { return rows })
-	chains := 8
+	chains, strip := 8, 512
 	if hasFewRegisters(s) {
-		chains = 4
+		chains, strip = 4, 4096/st.real.Size() // with half the rows, a longer strip fits the L1 cache
 	}
+	sc, ok := stripSchedule(s, st, "separable", strip, func(rows int) int { return rows })
 	sc.defines["LANE_INDEX"], sc.defines["CHAINS"] = st.laneIndex(), s.Tunable("convolve.separable.chains", chains, 4, 8)
 	down, along := st.y.taps, st.x.taps
 	if down == 1 {

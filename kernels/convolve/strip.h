@@ -120,8 +120,8 @@ INLINE void store_run(global real *out, index at, local const real *sums, int co
     for (; c < count; c++) out[c] = sums[c];
 }
 
-// Whole rows whose length is no multiple of a vector are stored faster as one run.
-INLINE bool stores_together(int columns, index stride) { return columns == stride && columns % LANES != 0; }
+// Short whole rows whose length is no multiple of a vector are stored faster as one run.
+INLINE bool stores_together(int columns, index stride) { return columns == stride && columns % LANES != 0 && columns < 32 * LANES; }
 
 // Closes the gaps between `count` local rows, and stores them as one run.
 INLINE void store_together(global real *out, index at, local real *sums, int columns, int count, int streams) {
