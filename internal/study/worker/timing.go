@@ -2,6 +2,8 @@ package worker
 
 import (
 	"cmp"
+	"math"
+	"slices"
 	"sync"
 	"time"
 
@@ -138,19 +140,20 @@ func copyRate(q *clrt.Queue) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	rate := 0.0
+	const samples, leastSamples, clearlySlower = 7, 2, 1.1
+	fastest := math.Inf(1)
 	for _, way := range []func() error{c.byKernel, c.byCommand} {
-		samples := make([]float64, 7)
-		for i := range samples {
+		var times []float64
+		for len(times) < leastSamples || len(times) < samples && slices.Min(times) < clearlySlower*fastest {
 			timeline, err := q.Profile(way)
 			if err != nil {
 				return 0, err
 			}
-			samples[i] = float64(max(timeline.Total(), 1))
+			times = append(times, float64(max(timeline.Total(), 1)))
 		}
-		rate = max(rate, 2*float64(bytes)/store.Median(samples))
+		fastest = min(fastest, store.Median(times))
 	}
-	return rate, nil
+	return 2 * float64(bytes) / fastest, nil
 }
 
 func milliseconds(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
