@@ -106,12 +106,17 @@ func paintOnWhite(d Drawing, canvas vg.CanvasSizer) {
 	d.draw(draw.Crop(draw.New(canvas), margin, -margin, margin, -margin))
 }
 
-// svgCanvas notes the width of each text, the images, and the points that have tips.
+// svgCanvas notes what WriteSVG adds to the library's drawing.
 type svgCanvas struct {
 	*vgsvg.Canvas
-	widths []vg.Length
-	images []image.Image
-	tips   []byte
+	texts []svgText
+	tips  []byte
+}
+
+// svgText is the width of a text element, or the image whose place it keeps.
+type svgText struct {
+	width vg.Length
+	image image.Image
 }
 
 // addTip gives a place an invisible circle with a title, if the canvas is an SVG.
@@ -128,19 +133,19 @@ func addTip(c vg.Canvas, at vg.Point, tip string) {
 	}
 }
 
-// DrawImage lets an image be stretched to its rectangle, which the library's does not. It leaves a place for WriteSVG to fill.
+// DrawImage lets an image be stretched to its rectangle, which the library's does not. An empty text keeps its place.
 func (c *svgCanvas) DrawImage(r vg.Rectangle, img image.Image) {
 	pixels := vg.Point{X: vg.Length(img.Bounds().Dx()), Y: vg.Length(img.Bounds().Dy())}
 	c.Push()
 	c.Translate(r.Min)
 	c.Scale(float64(r.Size().X/pixels.X), float64(r.Size().Y/pixels.Y))
-	c.Canvas.DrawImage(vg.Rectangle{Max: pixels}, image.NewGray(image.Rect(0, 0, 1, 1)))
-	c.images = append(c.images, img)
+	c.Canvas.FillString(font.DefaultCache.Lookup(labelFont.Font, labelFont.Font.Size), vg.Point{}, "")
+	c.texts = append(c.texts, svgText{image: img})
 	c.Pop()
 }
 
 func (c *svgCanvas) FillString(face font.Face, at vg.Point, text string) {
-	c.widths = append(c.widths, face.Width(text))
+	c.texts = append(c.texts, svgText{width: face.Width(text)})
 	c.Canvas.FillString(face, at, text)
 }
 
@@ -153,19 +158,18 @@ func WriteSVG(w io.Writer, d Drawing) error {
 	pieces := bytes.Split(plain.Bytes(), []byte("<text "))
 	svg := bytes.Clone(pieces[0])
 	for i, piece := range pieces[1:] {
-		svg = fmt.Appendf(svg, `<text textLength="%.2f" lengthAdjust="spacingAndGlyphs" `, canvas.widths[i])
+		if img := canvas.texts[i].image; img != nil {
+			size := img.Bounds().Size()
+			svg = fmt.Appendf(svg, `<image x="0" y="%d" width="%d" height="%d" xlink:href="data:image/png;base64,`, -size.Y, size.X, size.Y)
+			svg = append(base64.StdEncoding.AppendEncode(svg, encodePNG(img, size.X)), `" transform="scale(1, -1)" />`...)
+			_, rest, _ := bytes.Cut(piece, []byte("</text>"))
+			svg = append(svg, rest...)
+			continue
+		}
+		svg = fmt.Appendf(svg, `<text textLength="%.2f" lengthAdjust="spacingAndGlyphs" `, canvas.texts[i].width)
 		svg = append(svg, bytes.Replace(piece, []byte("Liberation Sans"), []byte("Liberation Sans,Arial,Helvetica,sans-serif"), 1)...)
 	}
-	svg = slices.Insert(svg, bytes.LastIndex(svg, []byte("</svg>")), canvas.tips...)
-	var whole []byte
-	for _, img := range canvas.images {
-		// A quote in a text is escaped, so this can only be an image's.
-		before, placeholder, _ := bytes.Cut(svg, []byte(`xlink:href="data:`))
-		whole = append(append(whole, before...), `xlink:href="data:image/png;base64,`...)
-		whole = base64.StdEncoding.AppendEncode(whole, encodePNG(img, img.Bounds().Dx()))
-		svg = placeholder[bytes.IndexByte(placeholder, '"'):]
-	}
-	_, err := w.Write(append(whole, svg...))
+	_, err := w.Write(slices.Insert(svg, bytes.LastIndex(svg, []byte("</svg>")), canvas.tips...))
 	return err
 }
 
