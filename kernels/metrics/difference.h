@@ -34,6 +34,9 @@ INLINE void add_up_chunk(global const GOT *restrict got, global const WANT *rest
 #endif
             for (int row = 0; row < ROWS; row++) {
                 const long i = first + row * COLUMNS + column;
+#if GROUP == 1
+                PREFETCH(got + i + 2 * LANES), PREFETCH(want + i + 2 * LANES); // a CPU does not foresee the next walk down
+#endif
                 lanes square = 0;
                 ADD_PART(lanes, fields, square, load_got(got + i), load_want(want + i))
                 fields[SQUARES] += square;
