@@ -24,11 +24,11 @@ type Batch struct {
 	// Uncached says that nobody will read the files soon. The system then uses their memory again for the next ones, which
 	// costs less than new memory and pushes nothing else out of its cache.
 	Uncached bool
-	// Unsynced spares the wait for the disk, for files that count as absent if a power cut leaves them damaged.
-	Unsynced bool
 
 	files []*os.File
 	paths []string
+	// unsynced is the path of a file that counts as absent if a power cut leaves it damaged, and so need not wait for the disk.
+	unsynced string
 }
 
 // Add writes a file's content, and makes its folder if need be.
@@ -73,7 +73,7 @@ func (b *Batch) Commit() error {
 	defer b.Discard()
 	for ; len(b.files) > 0; b.files, b.paths = b.files[1:], b.paths[1:] {
 		var err error
-		if b.Unsynced {
+		if b.paths[0] == b.unsynced {
 			startWriteback(b.files[0])
 		} else {
 			err = b.files[0].Sync()

@@ -83,9 +83,9 @@ func TestDamagedAndNewerManifestsAreToldApart(t *testing.T) {
 func TestOnlyANewRecordGoesUnsynced(t *testing.T) {
 	folder, record := Folder(t.TempDir()), NewRecord(Case{ID: "a", Step: "s", Device: "d"}, OK, "")
 	for _, isNew := range []bool{true, false} {
-		b := Batch{Unsynced: true}
-		if err := errors.Join(folder.AddRecord(&b, record), b.Commit()); err != nil || b.Unsynced != isNew || folder.Record(&record.Case) == nil {
-			t.Errorf("new: %v; unsynced: %v; error: %v", isNew, b.Unsynced, err)
+		var b Batch
+		if err := errors.Join(folder.AddRecord(&b, record), b.Commit()); err != nil || (b.unsynced != "") != isNew || folder.Record(&record.Case) == nil {
+			t.Errorf("new: %v; unsynced: %q; error: %v", isNew, b.unsynced, err)
 		}
 	}
 }

@@ -21,7 +21,9 @@ type recordOnDisk struct {
 // SaveRecord marks a case as done, so its arrays must have been saved first.
 func (f Folder) SaveRecord(record *Record) error {
 	var b Batch
-	return cmp.Or(f.AddRecord(&b, record), b.Commit())
+	err := f.AddRecord(&b, record)
+	b.unsynced = "" // a merged record may soon be the only copy
+	return cmp.Or(err, b.Commit())
 }
 
 // AddRecord is SaveRecord as the last file of a batch. It loses no finished work: a failure keeps the
@@ -35,9 +37,8 @@ func (f Folder) AddRecord(b *Batch, record *Record) error {
 		next.Record = record.withTimesOf(f.readRecord(&record.Case).good())
 	}
 	file := f.Path(path.Join(record.Dir(), recordFile))
-	if b.Unsynced {
-		_, err := os.Lstat(file)
-		b.Unsynced = errors.Is(err, fs.ErrNotExist) // only a whole record may replace another
+	if _, err := os.Lstat(file); errors.Is(err, fs.ErrNotExist) { // only a whole record may replace another
+		b.unsynced = file
 	}
 	return b.Add(file, asJSON(next))
 }

@@ -155,7 +155,7 @@ func (w *worker) flushBatch() error {
 			writers.SetLimit(maxUnsynced)
 			for _, record := range waiting {
 				writers.Go(func() error {
-					commit, err := w.stage(record.Record, nil, false, store.Batch{Unsynced: true}, record.spent)
+					commit, err := w.stage(record.Record, nil, false, store.Batch{}, record.spent)
 					if err != nil {
 						return err
 					}

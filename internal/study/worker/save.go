@@ -39,7 +39,7 @@ func (w *worker) batchFor(n *plan.Node, bytes int) store.Batch {
 }
 
 // stage hashes a case's outputs, and writes them and the record under temporary names. The function
-// that it returns makes them durable, the record last, which makes the case done.
+// that it returns puts them in place, the record last, which makes the case done.
 func (w *worker) stage(record *store.Record, outputs []download, save bool, files store.Batch, spent Spent) (commit func() error, err error) {
 	defer func() {
 		for _, output := range outputs {
