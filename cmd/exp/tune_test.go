@@ -45,3 +45,19 @@ func TestTunedScheduleIsUsedAndRecorded(t *testing.T) {
 		t.Errorf("with tuning off the schedule is %v", off.Schedule)
 	}
 }
+
+func TestTuneLeavesOutWhatDoesNotFit(t *testing.T) {
+	w := newWorkspace(t, `
+dataset.huge = { generate = "uniform", shape = [1000000, 1000000] }
+dataset.small = { generate = "uniform", shape = [64, 64] }
+step.whole = { algorithm = "gaussian", input = "huge", sigma = 1 }
+step.blur = { algorithm = "gaussian", input = "small", sigma = 1 }
+step.corner = { algorithm = "slice", input = "huge", index = ":32, :32" }
+step.after = { algorithm = "gaussian", input = "corner", sigma = 2 }
+`)
+	t.Setenv(schedule.FolderVariable, t.TempDir())
+	var outcomes []tune.Outcome
+	if w.decode(&outcomes, "tune", "--budget", "1ms", "s.toml"); len(outcomes) != 1 || outcomes[0].Step != "blur" {
+		t.Errorf("outcomes %+v", outcomes)
+	}
+}
