@@ -47,7 +47,8 @@ func write(out *output, results *store.Results, check outline.Check) (warnings [
 		return nil, err
 	}
 	parts := slices.Concat(content.Opening, content.Parts)
-	// Large files come first, so that the disk writes them while the others are made.
+	// The page takes longest, and the disk can write it and the large files while the others are made.
+	out.add("report.html", func(w io.Writer) error { return writePage(w, content, out) })
 	for name, write := range content.Viewer.Scripts() {
 		out.addLarge(name, write)
 	}
@@ -60,8 +61,6 @@ func write(out *output, results *store.Results, check outline.Check) (warnings [
 	out.add(outline.CasesFile, func(w io.Writer) error { return outline.CasesTable(f).WriteCSV(w) })
 	out.add(outline.TimingsFile, func(w io.Writer) error { return writeTimingsMarkdown(w, content) })
 	out.add(markerFile(out), func(w io.Writer) error { _, err := io.WriteString(w, page.MarkerScript); return err })
-	// These two wait for the files that they embed.
-	out.add("report.html", func(w io.Writer) error { return writePage(w, content, out) })
 	out.add("report.ipynb", func(w io.Writer) error { return writeNotebook(w, content, out) })
 	l, err := out.commit()
 	return l.warnings(results.Folder), err
