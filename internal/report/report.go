@@ -47,7 +47,7 @@ func write(out *output, results *store.Results, check outline.Check) (warnings [
 		return nil, err
 	}
 	parts := slices.Concat(content.Opening, content.Parts)
-	// The page takes longest, and the disk can write it and the large files while the others are made.
+	// The page comes first because it takes longest. Large files follow, so that the disk writes them while the others are made.
 	out.add("report.html", func(w io.Writer) error { return writePage(w, content, out) })
 	for name, write := range content.Viewer.Scripts() {
 		out.addLarge(name, write)
