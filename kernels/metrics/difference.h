@@ -22,9 +22,9 @@ enum { SQUARES, ENERGY, LARGEST_SQUARE, LARGEST_PART, HIGHEST, NEGATED_LOWEST, F
     }
 
 // The scales are powers of two that keep the squares within the range of a double.
-INLINE void add_up_chunk(global const GOT *restrict got, global const WANT *restrict want, long count, double difference_scale,
+INLINE void add_up_chunk(global const GOT *restrict got, global const WANT *restrict want, long count, uint chunk, double difference_scale,
                          double want_scale, local double columns[FIELDS][COLUMNS], global double *restrict chunks) {
-    const long first = get_group_id(0) * (long)(COLUMNS * ROWS);
+    const long first = chunk * (long)(COLUMNS * ROWS);
     const int item = get_local_id(0);
     if (GOT_PARTS * WANT_PARTS == 1 && first + COLUMNS * ROWS <= count) {
         for (int column = item * LANES; column < COLUMNS; column += GROUP * LANES) {
@@ -68,5 +68,5 @@ INLINE void add_up_chunk(global const GOT *restrict got, global const WANT *rest
             }
     }
     if (item == 0)
-        for (int f = 0; f < FIELDS; f++) chunks[get_group_id(0) * FIELDS + f] = columns[f][0];
+        for (int f = 0; f < FIELDS; f++) chunks[chunk * FIELDS + f] = columns[f][0];
 }

@@ -12,13 +12,13 @@ INLINE lanes similarity(lanes cross, lanes power, double c1, lanes covariance, l
     return (index + rounder) - rounder;
 }
 
-// Stores the sum of a work-group's totals at its number. It is exact for up to 2^(52 − FRACTION_BITS) windows.
-INLINE void store_sum(double total, local double *totals, global double *sums) {
+// Stores the sum of a work-group's totals. It is exact for up to 2^(52 − FRACTION_BITS) windows.
+INLINE void store_sum(double total, local double *totals, global double *sum) {
     const int item = get_local_id(0);
     totals[item] = total;
     for (int apart = GROUP / 2; apart > 0; apart /= 2) {
         barrier(CLK_LOCAL_MEM_FENCE);
         if (item < apart) totals[item] += totals[item + apart];
     }
-    if (item == 0) sums[get_group_id(0)] = totals[0];
+    if (item == 0) *sum = totals[0];
 }

@@ -27,5 +27,5 @@ kernel void ssim(global const GOT *restrict got, global const WANT *restrict wan
         const double x = x0 * scale + xs / n, y = y0 * scale + ys / n;
         total += similarity(x * y, x * x + y * y, c1, (products - xs * ys / n) / (n - 1), (squares - (xs * xs + ys * ys) / n) / (n - 1), c2);
     }
-    store_sum(total, totals, sums);
+    store_sum(total, totals, sums + get_group_id(0));
 }

@@ -2,9 +2,10 @@
 // squares, so it suits only data whose values are not far beyond its range.
 //
 // A work-group has a strip of STRIP columns of windows, and walks down a band of BAND rows. It sums each row across, and keeps
-// what the next six windows need of it. Work-groups are numbered across, then down, then through the planes.
+// what the next six windows need of it. These tiles are numbered across, then down, then through the planes.
 //
-// Before these come `chunks` work-groups that take the arrays' difference, which saves a launch and a download.
+// Another `chunks` work-groups take the arrays' difference, which saves a launch and a download. They wait for memory
+// while the tiles compute, so each `wave` of work-groups ends with its share of them.
 #include "difference.h"
 #include "ssim.h"
 
@@ -16,12 +17,12 @@ typedef struct {
     long first_row;
 } tile;
 
-INLINE tile tile_of(uint group, int planes, int height, int width) {
+INLINE tile tile_of(uint number, int planes, int height, int width) {
     const int columns = width - SIDE + 1, rows = height - SIDE + 1;
-    const uint strips = (columns + STRIP - 1) / STRIP, bands = (rows + BAND - 1) / BAND, start = group / strips / bands;
+    const uint strips = (columns + STRIP - 1) / STRIP, bands = (rows + BAND - 1) / BAND, start = number / strips / bands;
     const long plane = start / (planes - DEPTH + 1) * (long)planes + start % (planes - DEPTH + 1);
-    const int top = group / strips % bands * BAND;
-    const tile t = {group % strips * STRIP, min(BAND, rows - top) + SIDE - 1, (plane * height + top) * width};
+    const int top = number / strips % bands * BAND;
+    const tile t = {number % strips * STRIP, min(BAND, rows - top) + SIDE - 1, (plane * height + top) * width};
     return t;
 }
 
@@ -57,12 +58,15 @@ INLINE double sum_of_tile(global const GOT *got, global const WANT *want, tile t
 
 // An image has `planes` planes, and a window begins in each but the last DEPTH − 1.
 kernel void ssim(global const GOT *restrict got, global const WANT *restrict want, int planes, int height, int width,
-                 double c1, double c2, long count, int chunks, global double *restrict sums) {
+                 double c1, double c2, long count, int chunks, int wave, global double *restrict sums) {
     local double scratch[FIELDS][COLUMNS];
-    if (get_group_id(0) < chunks) {
-        add_up_chunk(got, want, count, 1, 1, scratch, sums);
+    const uint group = get_group_id(0), groups = get_num_groups(0), begin = group / wave * wave, end = min(begin + wave, groups);
+    const uint first_chunk = (ulong)begin * chunks / groups, end_chunk = (ulong)end * chunks / groups;
+    if (end - group <= end_chunk - first_chunk) {
+        add_up_chunk(got, want, count, end_chunk - (end - group), 1, 1, scratch, sums);
         return;
     }
-    const tile t = tile_of(get_group_id(0) - chunks, planes, height, width);
-    store_sum(sum_of_tile(got, want, t, height, width, c1, c2), scratch[0], sums + chunks * (FIELDS - 1));
+    const uint number = group - first_chunk;
+    const double total = sum_of_tile(got, want, tile_of(number, planes, height, width), height, width, c1, c2);
+    store_sum(total, scratch[0], sums + chunks * FIELDS + number);
 }

@@ -82,6 +82,7 @@ func TestDevicesAgreeWithTheHost(t *testing.T) {
 	for _, c := range []struct{ shape, axes []int }{
 		{[]int{101}, []int{0}}, {[]int{7, 7}, []int{0, 1}}, {[]int{7, 22}, []int{0, 1}}, {[]int{141, 263}, []int{0, 1}},
 		{[]int{3, 71, 29}, []int{1, 2}}, {[]int{2, 9, 12, 31}, []int{1, 2, 3}}, {[]int{11, 30, 3}, []int{0, 1}}, {[]int{8, 2, 9, 30}, []int{0, 2, 3}},
+		{[]int{900, 9, 23}, []int{1, 2}}, // several waves of work-groups, even on a large GPU
 	} {
 		t.Run(fmt.Sprint(c.shape), func(t *testing.T) {
 			got, want := noisy(1, 0, c.shape...)

@@ -188,7 +188,8 @@ func (w windows) separableOnDevice(c constants, chunks int) deviceWork {
 		if err != nil {
 			return nil, err
 		}
-		return sums, scope.Launch(kernel, launch.Groups(chunks+groups, s.group), got, want, planes, w.shape[rank-2], w.shape[rank-1], c.c1, c.c2, int64(got.Len()), chunks, sums)
+		wave := 3 * scope.Device().ComputeUnits // the work-groups that a GPU's registers hold at once
+		return sums, scope.Launch(kernel, launch.Groups(chunks+groups, s.group), got, want, planes, w.shape[rank-2], w.shape[rank-1], c.c1, c.c2, int64(got.Len()), chunks, wave, sums)
 	}
 }
 
