@@ -139,7 +139,7 @@ func exactSum(terms []float64) float64 {
 		if math.IsNaN(value) || math.IsInf(value, 0) {
 			return math.NaN()
 		}
-		fraction += int64(math.Round(value * (1 << fractionBits)))
+		fraction += int64(math.RoundToEven(value * (1 << fractionBits)))
 		whole, fraction = whole+fraction>>fractionBits, fraction&(1<<fractionBits-1)
 	}
 	return float64(whole) + float64(fraction)/(1<<fractionBits)
