@@ -12,7 +12,7 @@ import (
 
 var ssim = &Metric{
 	Name: "ssim", Help: "mean structural similarity over windows of side 7",
-	Title: "SSIM", Better: +1, NeedsAgainst: true, NeedsRange: true, Revision: 1,
+	Title: "SSIM", Better: +1, NeedsAgainst: true, NeedsRange: true, Revision: 2,
 	Check: checkSSIM, Compute: computeSSIM, build: buildSSIM, takesSlabs: true,
 	overlap: func(s Subject) []int { return quality.Overlap(s.Result.Signature.Arrays[0].Shape, windowAxes(s)) },
 }

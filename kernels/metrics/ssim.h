@@ -4,12 +4,18 @@
 
 #define SIDE 7
 
+// Adding this, and then taking it away, rounds an index.
+#define ROUNDER (1.5 * (1L << (52 - FRACTION_BITS)))
+
+typedef struct {
+    lanes numerator, denominator;
+} fraction;
+
 // The index of a window. `cross` is the product of its two means, and `power` the sum of their squares.
 // Each pair of arguments may have a common factor with its constant.
-INLINE lanes similarity(lanes cross, lanes power, double c1, lanes covariance, lanes variances, double c2) {
-    const double rounder = 1.5 * (1L << (52 - FRACTION_BITS));
-    const lanes index = fma((lanes)2, cross, (lanes)c1) * fma((lanes)2, covariance, (lanes)c2) / ((power + c1) * (variances + c2));
-    return (index + rounder) - rounder;
+INLINE fraction similarity(lanes cross, lanes power, double c1, lanes covariance, lanes variances, double c2) {
+    const fraction index = {fma((lanes)2, cross, (lanes)c1) * fma((lanes)2, covariance, (lanes)c2), (power + c1) * (variances + c2)};
+    return index;
 }
 
 // Stores the sum of a work-group's totals. It is exact for up to 2^(52 − FRACTION_BITS) windows.

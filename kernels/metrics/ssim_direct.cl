@@ -25,7 +25,8 @@ kernel void ssim(global const GOT *restrict got, global const WANT *restrict wan
             products = fma(x, y, products);
         }
         const double x = x0 * scale + xs / n, y = y0 * scale + ys / n;
-        total += similarity(x * y, x * x + y * y, c1, (products - xs * ys / n) / (n - 1), (squares - (xs * xs + ys * ys) / n) / (n - 1), c2);
+        const fraction index = similarity(x * y, x * x + y * y, c1, (products - xs * ys / n) / (n - 1), (squares - (xs * xs + ys * ys) / n) / (n - 1), c2);
+        total += (index.numerator / index.denominator + ROUNDER) - ROUNDER;
     }
     store_sum(total, totals, sums + get_group_id(0));
 }

@@ -39,10 +39,22 @@ INLINE void add_across(lanes across[SUMS], lanes x, lanes y) {
 INLINE lanes add_down(lanes across, lanes near, lanes middle, lanes far) { return (across + near) + (middle + far); }
 
 // The constants are scaled so that sums can stand for means.
-INLINE lanes index_of(const lanes window[SUMS], double c1, double c2) {
+INLINE fraction index_of(const lanes window[SUMS], double c1, double c2) {
     const double n = DEPTH * SIDE * SIDE;
     const lanes cross = window[X] * window[Y], power = fma(window[X], window[X], window[Y] * window[Y]);
     return similarity(cross, power, c1 * (n * n), fma((lanes)n, window[PRODUCTS], -cross), fma((lanes)n, window[POWER], -power), c2 * (n * (n - 1)));
+}
+
+// A GPU's division has a branch, which keeps the next row's loads from starting early. This reciprocal has none, and its
+// error of 3 parts in 10¹² is less than the rounding. The denominator is positive, and far from overflow.
+INLINE lanes rounded_quotient(fraction index) {
+    const LANES_OF(long) bits = CONCAT(as_, LANES_OF(long))(index.denominator);
+    lanes reciprocal = CONCAT(as_, LANES_OF(double))(0x7fde623800000000L - bits); // negates the exponent, and is right to about 5%
+    UNROLL for (int step = 0; step < 2; step++) { // each cubes the error
+        const lanes error = fma(-index.denominator, reciprocal, (lanes)1);
+        reciprocal = fma(reciprocal, fma(error, error, error), reciprocal);
+    }
+    return fma(index.numerator, reciprocal, (lanes)ROUNDER) - ROUNDER;
 }
 
 // The sum of the lanes from `first` on.

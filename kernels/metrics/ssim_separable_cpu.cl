@@ -12,7 +12,8 @@ INLINE double sum_of_tile(global const GOT *got, global const WANT *want, tile t
     got += first, want += first;
 
     // `last` is the row before, and pairs[k % PAIRS] the sum of row k and the one before it.
-    lanes xs[DEPTH][VECTORS + 2], ys[DEPTH][VECTORS + 2], windows[VECTORS][SUMS], last[VECTORS][SUMS], pairs[PAIRS][VECTORS][SUMS], totals[VECTORS];
+    lanes xs[DEPTH][VECTORS + 2], ys[DEPTH][VECTORS + 2], last[VECTORS][SUMS], pairs[PAIRS][VECTORS][SUMS], totals[VECTORS];
+    fraction indices[VECTORS];
     NO_UNROLL for (int v = 0; v < vectors; v++) {
         UNROLL for (int s = 0; s < SUMS; s++) {
             last[v][s] = 0;
@@ -32,16 +33,17 @@ INLINE double sum_of_tile(global const GOT *got, global const WANT *want, tile t
         const int near = (row + 4) % PAIRS, middle = (row + 2) % PAIRS, far = row % PAIRS;
         NO_UNROLL for (int v = 0; v < vectors; v++) {
             const int c = min(v * LANES, columns - LANES);
-            lanes sum[SUMS] = NO_SUMS;
+            lanes sum[SUMS] = NO_SUMS, window[SUMS];
             NO_UNROLL for (int z = 0; z < DEPTH; z++)
                 UNROLL for (int k = 0; k < SIDE; k++) add_across(sum, LOAD_LANES(private, (double *)xs[z] + c + k), LOAD_LANES(private, (double *)ys[z] + c + k));
             UNROLL for (int s = 0; s < SUMS; s++) {
-                windows[v][s] = add_down(sum[s], pairs[near][v][s], pairs[middle][v][s], pairs[far][v][s]);
+                window[s] = add_down(sum[s], pairs[near][v][s], pairs[middle][v][s], pairs[far][v][s]);
                 pairs[far][v][s] = sum[s] + last[v][s], last[v][s] = sum[s];
             }
+            indices[v] = index_of(window, c1, c2);
         }
         // In a loop of their own, the divisions overlap.
-        if (row >= SIDE - 1) NO_UNROLL for (int v = 0; v < vectors; v++) totals[v] += index_of(windows[v], c1, c2);
+        if (row >= SIDE - 1) NO_UNROLL for (int v = 0; v < vectors; v++) totals[v] += rounded_quotient(indices[v]);
     }
     double sum = 0;
     NO_UNROLL for (int v = 0; v < vectors; v++) sum += sum_of_lanes(totals[v], max((v + 1) * LANES - own, 0));

@@ -25,7 +25,7 @@ INLINE double sum_of_tile(global const GOT *got, global const WANT *want, tile t
             UNROLL for (int k = SIDE - 3; k > 0; k--) pairs[k][s] = pairs[k - 1][s];
             pairs[0][s] = across[s] + last[s], last[s] = across[s];
         }
-        const lanes index = index_of(window, c1, c2);
+        const lanes index = rounded_quotient(index_of(window, c1, c2));
         if (row >= SIDE - 1) total += index;
     }
     return sum_of_lanes(total, wanted - left);

@@ -118,6 +118,18 @@ func TestOffsetAndScaleCostNoDigits(t *testing.T) {
 	}
 }
 
+// The scales move the denominators through every mantissa, and to both ends of what plain sums serve.
+func TestAnArrayIsExactlyLikeItself(t *testing.T) {
+	for _, scale := range []float64{1, 1.1, 1.3, 0x1p-105, 0x1p92} {
+		got, _ := noisy(scale, 0, 100, 90)
+		for _, q := range algotest.Queues(t) {
+			if ssim := scores(t, q, got, got, []int{0, 1}, 100*scale)[5]; ssim != 1 {
+				t.Errorf("at scale %g, SSIM is %v", scale, ssim)
+			}
+		}
+	}
+}
+
 func TestNaNShows(t *testing.T) {
 	got, want := noisy(1, 0, 100, 90)
 	array.Values[float64](got)[777] = math.NaN()
