@@ -84,7 +84,8 @@ func (w *worker) hashesOnDevice(n *plan.Node, task Task) (bool, error) {
 	}
 	ahead, bytesAhead, bytes := h.ahead, h.bytesAhead, batchSize(n.Signature.Arrays)
 	h.ahead, h.bytesAhead = ahead-1, bytesAhead-bytes
-	if !task.Compute || len(h.waiting) == 0 && (!w.background.isBehind() || ahead < batchOutputsPerCore*cap(w.background.cores)) {
+	worthABatch := ahead >= batchOutputsPerCore*cap(w.background.cores)
+	if !task.Compute || len(h.waiting) == 0 && !(worthABatch && w.background.isBehind()) {
 		return false, nil
 	}
 	if device := w.queue.Device(); h.batch == nil {
@@ -95,8 +96,13 @@ func (w *worker) hashesOnDevice(n *plan.Node, task Task) (bool, error) {
 	}
 	if len(h.waiting) == 0 { // the device has no memory to spare
 		h.ahead = 0
+		return false, nil
 	}
-	return false, w.flushBatch()
+	if err := w.flushBatch(); err != nil {
+		return false, err
+	}
+	// A full batch is followed by another. The host would only fall behind again, and pin more memory in doing so.
+	return worthABatch && h.batch.Reserve(bytes), nil
 }
 
 // addToBatch takes over a finished case.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/clexp/clexp/clrt"
 	"github.com/clexp/clexp/internal/algotest"
+	"github.com/clexp/clexp/internal/compute/checksum"
 	"github.com/clexp/clexp/internal/store"
 	"github.com/clexp/clexp/internal/study/plan"
 	"github.com/clexp/clexp/internal/study/spec"
@@ -22,11 +23,13 @@ import (
 // The larger noise is too far beyond the range for the kernel that takes both scores, so they are taken again.
 const unsaved = `
 seeds = { first = 1, count = 10 }
+timing.samples = 1
 dataset.camera.sample = "camera"
 step.noisy = { algorithm = "noise", sweep.sigma = [10, 1e4], metrics = ["psnr", "ssim"], save = false }`
 
-// resultsOf runs the spec on a device that poses as a GPU, and gives the scores by the hashes.
-func resultsOf(t *testing.T, hostIsBehind bool) (results map[string][2]store.Number, batched bool) {
+// resultsOf runs the spec on a device that poses as a GPU, and gives the scores by the hashes. Batched counts the
+// outputs that were never downloaded. With an arenaBytes of 0, the worker sizes its batch.
+func resultsOf(t *testing.T, hostIsBehind bool, arenaBytes int) (results map[string][2]store.Number, batched int) {
 	source := store.Source{File: "s.toml", Text: unsaved}
 	s, err := spec.Parse(source)
 	if err != nil {
@@ -36,7 +39,7 @@ func resultsOf(t *testing.T, hostIsBehind bool) (results map[string][2]store.Num
 	if err != nil {
 		t.Fatal(err)
 	}
-	order := Order{Folder: store.Folder(t.TempDir()), Device: "card", Unit: "auto", Untimed: true, Needed: map[string]store.Stamps{}}
+	order := Order{Folder: store.Folder(t.TempDir()), Device: "card", Unit: "auto", Needed: map[string]store.Stamps{}}
 	var cases []store.Case
 	var tasks [][]byte
 	for _, n := range p.Cases {
@@ -55,6 +58,9 @@ func resultsOf(t *testing.T, hostIsBehind bool) (results map[string][2]store.Num
 	if w.background.cores = make(chan struct{}, 100); hostIsBehind {
 		w.background.cores, w.background.busy = make(chan struct{}, 1), 1
 	}
+	if arenaBytes > 0 {
+		w.hashes.batch = checksum.NewBatch(w.queue.NewScope(), arenaBytes)
+	}
 	if err := w.runTasks(nodes, tasks); err != nil {
 		t.Fatal(err)
 	}
@@ -65,17 +71,24 @@ func resultsOf(t *testing.T, hostIsBehind bool) (results map[string][2]store.Num
 			t.Fatalf("case %s has the record %+v", c.ID, record)
 		}
 		results[record.Outputs["out"].SHA256] = [2]store.Number{record.Metrics["psnr"], record.Metrics["ssim"]}
+		if record.Timing.DownloadMS == 0 {
+			batched++
+		}
 	}
-	return results, w.hashes.batch != nil
+	return results, batched
 }
 
 func TestBatchedCasesGetTheSameHashesAndScores(t *testing.T) {
-	onHost, batched := resultsOf(t, false)
-	if batched || len(onHost) != 20 {
-		t.Fatalf("an idle host gave %d hashes, with a batch: %v", len(onHost), batched)
+	onHost, batched := resultsOf(t, false, 0)
+	if batched != 0 || len(onHost) != 20 {
+		t.Fatalf("an idle host gave %d hashes, %d from a batch", len(onHost), batched)
 	}
-	if onDevice, batched := resultsOf(t, true); !batched || !maps.Equal(onDevice, onHost) {
-		t.Errorf("a busy host gave %v, with a batch: %v; want %v", onDevice, batched, onHost)
+	// Batches of two outputs follow each other while at least batchOutputsPerCore cases are left.
+	const oneOutput = 3 << 19
+	for arenaBytes, want := range map[int]int{0: 20, oneOutput: 6} {
+		if onDevice, batched := resultsOf(t, true, arenaBytes); batched != want || !maps.Equal(onDevice, onHost) {
+			t.Errorf("a busy host gave %v, %d from batches; want %v and %d", onDevice, batched, onHost, want)
+		}
 	}
 }
 
