@@ -72,7 +72,9 @@ INLINE double sum_of_tile(global const GOT *got, global const WANT *want, tile t
 kernel void ssim(global const GOT *restrict got, global const WANT *restrict want, int planes, int height, int width,
                  double c1, double c2, long count, int chunks, int wave, global double *restrict sums) {
     local double scratch[FIELDS][COLUMNS];
-    const uint group = get_group_id(0), groups = get_num_groups(0), begin = group / wave * wave, end = min(begin + wave, groups);
+    // A CPU goes backwards through one wave. Its first thread takes many work-groups at once, which had better be the light ones.
+    const uint groups = get_num_groups(0), group = GROUP > 1 ? get_group_id(0) : groups - 1 - get_group_id(0);
+    const uint begin = group / wave * wave, end = min(begin + wave, groups);
     const uint first_chunk = (ulong)begin * chunks / groups, end_chunk = (ulong)end * chunks / groups;
     if (end - group <= end_chunk - first_chunk) {
         add_up_chunk(got, want, count, end_chunk - (end - group), 1, 1, scratch, sums);

@@ -150,15 +150,17 @@ type separable struct {
 	schedule
 	source      string
 	strip, band int
+	// wave is the work-groups that a GPU runs at once, as its registers allow.
+	wave int
 }
 
 func separableFor(device clrt.Device) separable {
 	s := scheduleFor(device, chunkColumns/2)
 	if !device.GPU {
-		return separable{s, "ssim_separable_cpu.cl", 128, 128}
+		return separable{s, "ssim_separable_cpu.cl", 128, 128, math.MaxInt32}
 	}
 	s.lanes = 2 // neighbours share their conversions to float64, which a GPU is slow at
-	return separable{s, "ssim_separable_gpu.cl", s.group * s.lanes, 64}
+	return separable{s, "ssim_separable_gpu.cl", s.group * s.lanes, 64, 3 * device.ComputeUnits}
 }
 
 func (w windows) separableKernel(q *clrt.Queue, got, want array.DType) (*clrt.Kernel, separable, error) {
@@ -188,8 +190,7 @@ func (w windows) separableOnDevice(c constants, chunks int) deviceWork {
 		if err != nil {
 			return nil, err
 		}
-		wave := 3 * scope.Device().ComputeUnits // the work-groups that a GPU's registers hold at once
-		return sums, scope.Launch(kernel, launch.Groups(chunks+groups, s.group), got, want, planes, w.shape[rank-2], w.shape[rank-1], c.c1, c.c2, int64(got.Len()), chunks, wave, sums)
+		return sums, scope.Launch(kernel, launch.Groups(chunks+groups, s.group), got, want, planes, w.shape[rank-2], w.shape[rank-1], c.c1, c.c2, int64(got.Len()), chunks, s.wave, sums)
 	}
 }
 
