@@ -83,11 +83,11 @@ func TestBatchedCasesGetTheSameHashesAndScores(t *testing.T) {
 	if batched != 0 || len(onHost) != 20 {
 		t.Fatalf("an idle host gave %d hashes, %d from a batch", len(onHost), batched)
 	}
-	// Batches of two outputs follow each other while at least batchOutputsPerCore cases are left.
-	const oneOutput = 3 << 19
-	for arenaBytes, want := range map[int]int{0: 20, oneOutput: 6} {
-		if onDevice, batched := resultsOf(t, true, arenaBytes); batched != want || !maps.Equal(onDevice, onHost) {
-			t.Errorf("a busy host gave %v, %d from batches; want %v and %d", onDevice, batched, onHost, want)
+	// Even batches of two outputs follow each other, while enough cases are left.
+	const oneOutput, least = 3 << 19, 20 - batchOutputsPerCore + 1
+	for _, arenaBytes := range []int{0, oneOutput} {
+		if onDevice, batched := resultsOf(t, true, arenaBytes); batched < least || !maps.Equal(onDevice, onHost) {
+			t.Errorf("a busy host gave %v, %d from batches; want %v, and at least %d", onDevice, batched, onHost, least)
 		}
 	}
 }
