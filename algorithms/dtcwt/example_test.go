@@ -22,10 +22,10 @@ func Example() {
 	scope := queue.NewScope()
 	defer scope.Release()
 
-	picture := must(scope.Upload(array.Of(make([]float32, 37*50), 37, 50)))
-	plan := must(dtcwt.NewPlan(scope, picture.Layout, dtcwt.ForwardOptions{Options: dtcwt.Options{Levels: 2}}))
+	image := must(scope.Upload(array.Of(make([]float32, 37*50), 37, 50)))
+	plan := must(dtcwt.NewPlan(scope, image.Layout, dtcwt.ForwardOptions{Options: dtcwt.Options{Levels: 2}}))
 	coefficients := must(scope.NewArrays(plan.Outputs()...))
-	if err := plan.Run(picture, coefficients); err != nil {
+	if err := plan.Run(image, coefficients); err != nil {
 		log.Fatal(err)
 	}
 	for _, onDevice := range coefficients {

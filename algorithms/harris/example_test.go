@@ -28,9 +28,9 @@ func Example() {
 			pixels[y*60+x] = 255
 		}
 	}
-	picture := must(scope.Upload(array.Of(pixels, 40, 60)))
-	plan := must(harris.NewPlan(scope, picture.Layout, harris.DefaultOptions()))
-	corners := array.Values[float32](must(queue.Download(must(plan.Run(picture)))))
+	image := must(scope.Upload(array.Of(pixels, 40, 60)))
+	plan := must(harris.NewPlan(scope, image.Layout, harris.DefaultOptions()))
+	corners := array.Values[float32](must(queue.Download(must(plan.Run(image)))))
 	for i := 0; i < len(corners); i += 3 {
 		fmt.Println(corners[i], corners[i+1])
 	}
